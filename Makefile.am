@@ -1,0 +1,16 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -include $(top_builddir)/config.h -I$(top_srcdir)/lib -I$(top_srcdir)/tools \
+	$(DEPS_CFLAGS) \
+	$(SMARTCOLS_CFLAGS) $(CRITERION_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(WARN_CFLAGS)
+
+bin_PROGRAMS =
+check_PROGRAMS =
+noinst_LTLIBRARIES =
+EXTRA_DIST = README
+CLEANFILES =
+
+include lib/local.mk
+include tools/local.mk
+include tests/local.mk

@@ -1,0 +1,31 @@
+AC_PREREQ([2.69])
+AC_INIT([metastore-tools], [1.0.0])
+AC_CONFIG_SRCDIR([lib/metastore.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+AC_CHECK_TYPE([__int128], [], [AC_MSG_ERROR([a 64-bit platform is required])])
+AC_C_BIGENDIAN([AC_MSG_ERROR([a little-endian platform is required])])
+
+PKG_CHECK_MODULES([DEPS], [avro-c jansson uuid zlib snappy libzstd liblz4 libbrotlidec liblzma
+	libpcre2-8 libutf8proc libxxhash])
+PKG_CHECK_MODULES([SMARTCOLS], [smartcols])
+AC_CHECK_LIB([bz2], [BZ2_bzDecompress], [DEPS_LIBS="$DEPS_LIBS -lbz2"],
+	[AC_MSG_ERROR([libbz2 is required])])
+
+MS_WARNINGS
+MS_TEST_TOOLS
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

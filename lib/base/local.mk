@@ -1,0 +1,9 @@
+lib_libcore_la_SOURCES += lib/base/buf.c lib/base/buf.h
+lib_libcore_la_SOURCES += lib/base/cpu.c lib/base/cpu.h
+lib_libcore_la_SOURCES += lib/base/error.c lib/base/error.h
+lib_libcore_la_SOURCES += lib/base/memory.c lib/base/memory.h
+lib_libcore_la_SOURCES += lib/base/monitor.c lib/base/monitor.h
+lib_libcore_la_SOURCES += lib/base/pack.c lib/base/pack.h
+lib_libcore_la_SOURCES += lib/base/pool.c lib/base/pool.h
+lib_libcore_la_SOURCES += lib/base/text.c lib/base/text.h
+lib_libcore_la_SOURCES += lib/base/limits.h

@@ -1,0 +1,90 @@
+#include "base/pack.h"
+
+void ms_pack_varint(struct ms_buf *out, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		ms_buf_add_byte(out, (uint8_t)(value | 0x80));
+	ms_buf_add_byte(out, (uint8_t)value);
+}
+
+void ms_pack_long(struct ms_buf *out, int64_t value)
+{
+	ms_pack_varint(out, ((uint64_t)value << 1) ^ (value < 0 ? UINT64_MAX : 0));
+}
+
+void ms_pack_fixed64(struct ms_buf *out, uint64_t value)
+{
+	ms_buf_add(out, &value, sizeof(value));
+}
+
+void ms_pack_bytes(struct ms_buf *out, struct ms_bytes bytes)
+{
+	ms_pack_long(out, (int64_t)bytes.size);
+	ms_buf_add(out, bytes.data, bytes.size);
+}
+
+void ms_cursor_spoil(struct ms_cursor *in)
+{
+	in->left = 0;
+	in->damaged = true;
+}
+
+uint64_t ms_unpack_varint(struct ms_cursor *in)
+{
+	uint64_t value = 0;
+
+	for (unsigned shift = 0; shift < 64 && in->left; shift += 7) {
+		uint8_t byte = *in->at++;
+
+		in->left--;
+		value |= (uint64_t)(byte & 0x7f) << shift;
+		if (byte < 0x80)
+			return value;
+	}
+	ms_cursor_spoil(in);
+	return 0;
+}
+
+int64_t ms_unpack_long(struct ms_cursor *in)
+{
+	uint64_t value = ms_unpack_varint(in);
+
+	return (int64_t)((value >> 1) ^ (0 - (value & 1)));
+}
+
+size_t ms_unpack_size(struct ms_cursor *in, size_t most)
+{
+	int64_t value = ms_unpack_long(in);
+
+	if (value >= 0 && (uint64_t)value <= most)
+		return (size_t)value;
+	ms_cursor_spoil(in);
+	return 0;
+}
+
+uint64_t ms_unpack_fixed64(struct ms_cursor *in)
+{
+	struct ms_bytes bytes = ms_unpack_raw(in, sizeof(uint64_t));
+	uint64_t value = 0;
+
+	memcpy(&value, bytes.data, bytes.size);
+	return value;
+}
+
+struct ms_bytes ms_unpack_raw(struct ms_cursor *in, size_t size)
+{
+	struct ms_bytes bytes = { in->at, size };
+
+	if (size > in->left)
+		ms_cursor_spoil(in);
+	if (size == 0 || in->damaged)
+		return ms_bytes_of("");
+	in->at += size;
+	in->left -= size;
+	return bytes;
+}
+
+struct ms_bytes ms_unpack_bytes(struct ms_cursor *in)
+{
+	return ms_unpack_raw(in, ms_unpack_size(in, in->left));
+}

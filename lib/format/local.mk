@@ -1,0 +1,7 @@
+include lib/format/parquet/local.mk
+include lib/format/text/local.mk
+include lib/format/csv/local.mk
+include lib/format/json/local.mk
+include lib/format/log/local.mk
+include lib/format/avro/local.mk
+

@@ -1,0 +1,6 @@
+if HAVE_CRITERION
+check_PROGRAMS += tests/unit/unit
+endif
+tests_unit_unit_LDADD = $(LDADD) $(CRITERION_LIBS)
+tests_unit_unit_SOURCES = tests/unit/support.c tests/unit/support.h
+tests_unit_unit_SOURCES += tests/unit/base_test.c

@@ -1,0 +1,14 @@
+noinst_LTLIBRARIES += tools/libcommon.la
+tools_libcommon_la_SOURCES = tools/common/cli.c tools/common/cli.h
+tools_libcommon_la_SOURCES += tools/common/console.c tools/common/console.h
+tools_libcommon_la_SOURCES += tools/common/format_flags.c tools/common/format_flags.h
+tools_libcommon_la_SOURCES += tools/common/units.c tools/common/units.h
+tools_libcommon_la_LIBADD = $(SMARTCOLS_LIBS)
+
+LDADD = tools/libcommon.la lib/libcore.la
+
+include tools/analyze/local.mk
+include tools/show/local.mk
+include tools/drop/local.mk
+include tools/scan/local.mk
+include tools/ctas/local.mk
