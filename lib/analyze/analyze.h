@@ -1,0 +1,48 @@
+/* Collecting or refreshing a table's metadata. */
+#ifndef MS_ANALYZE_ANALYZE_H
+#define MS_ANALYZE_ANALYZE_H
+
+#include "base/monitor.h"
+#include "store/store.h"
+
+/* What was read so far: by this run, a cluster or a writer. An analysis uses whatever in it
+ * still holds, and reads the rest. Safe from any thread. */
+struct ms_results;
+
+struct ms_results *ms_results_new(struct ms_fs *fs);
+void ms_results_destroy(struct ms_results *results); /* accepts NULL */
+
+struct ms_analysis {
+	const struct ms_store *store;
+	const json_t *given; /* laid over the remembered options; may be NULL */
+	bool reset_options, full, allow_empty, pin, relocate;
+	bool creating; /* the snapshot's operation is "create" */
+	/* For a table without files. */
+	const char *empty_source;
+	struct ms_results *results; /* may be NULL */
+	struct ms_pool *pool;
+	const struct ms_monitor *monitor;
+};
+
+struct ms_alert {
+	const char *column, *path, *message;
+};
+
+/* Starts as { 0 }. After a failure, skipped has the bad files, if they were the cause. */
+struct ms_report {
+	const char *table_name;
+	bool changed;
+	int64_t snapshot, rows, files;
+	int64_t files_added, files_changed, files_removed, files_read, files_deferred;
+	struct ms_skipped *skipped;
+	size_t skipped_count;
+	struct ms_alert *alerts;
+	size_t alert_count;
+	struct ms_arena arena;
+};
+
+MS_CHECKED enum ms_status ms_analyze(const struct ms_analysis *analysis, struct ms_report *out,
+				     struct ms_error *err);
+void ms_report_release(struct ms_report *report);
+
+#endif

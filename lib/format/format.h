@@ -1,0 +1,93 @@
+/* What each file format implements. The layers above use format/source.h. */
+#ifndef MS_FORMAT_FORMAT_H
+#define MS_FORMAT_FORMAT_H
+
+#include "format/options.h"
+#include "fs/file.h"
+#include "schema/vector.h"
+#include "stats/summary.h"
+
+/* A part of a file that can be read by itself: a Parquet row group, or about MS_SPLIT_BYTES of
+ * another format, which finds the record boundaries when the split is read. Splits depend on
+ * the file alone, never on the threads. */
+struct ms_split {
+	uint64_t offset, length;
+	int64_t rows; /* MS_UNKNOWN but for row groups */
+};
+
+#define MS_SPLIT_BYTES ((uint64_t)4 << 20)
+
+/* An open data file. Any number of threads may read its splits at once. */
+struct ms_data_file {
+	/* Set before the format's open. */
+	struct ms_input input;
+	const char *name; /* the last part of the path, with its extensions */
+	const struct ms_format_options *options;
+	struct ms_arena arena; /* for open, released after close */
+	bool skip_guess;       /* the caller knows the schema, so open need not infer one */
+
+	/* Set by open. The fields have MS_FROM_DATA; a provided schema is applied by the caller. */
+	struct ms_schema schema;
+	struct ms_split *splits;
+	size_t split_count;
+	void *state;
+};
+
+/* Borrowed until the reader closes. */
+struct ms_request {
+	/* The whole table, since a name matches only in the light of the others. */
+	const struct ms_schema *table;
+	/* The top-level fields to hand out, as indices into table. There may be none. */
+	const size_t *wanted;
+	size_t wanted_count;
+	/* Infer the types of all the split's columns, wanted or not. If a cell does not fit an
+	 * inferred type of table, batches end early, while inference goes on to the split's end;
+	 * what was observed then does not merge into table unchanged. Without this, such a cell is
+	 * an error. */
+	bool observe;
+	/* For logs: hand out the lines, and add a row of nulls for each unmatched one. */
+	bool raw, unmatched;
+};
+
+struct ms_batch {
+	size_t rows;			 /* never 0 */
+	struct ms_vector *columns;	 /* one for each wanted field */
+	struct ms_vector raw, unmatched; /* where asked for and the format has them; else no type */
+};
+
+/* Errors do not name the file. One that knows its line starts with ":LINE: ", and the caller
+ * puts the path in front. */
+struct ms_format {
+	const char *name; /* table_source: "PARQUET" */
+	/* Its splits are row groups, and each column is read at no cost to the others. */
+	bool columnar;
+	/* open gives a guess from the file's head; only observing every split gives the schema. */
+	bool infers;
+
+	/* close follows open even if open failed. */
+	enum ms_status (*open)(struct ms_data_file *file, struct ms_error *err);
+	void (*close)(struct ms_data_file *file);
+
+	/* end follows begin if *reader is set. */
+	enum ms_status (*begin)(void **reader, const struct ms_data_file *file, size_t split,
+				const struct ms_request *request, struct ms_error *err);
+	/* Sets batch->rows, to 0 at the end, and fills in the zeroed batch->columns, which last
+	 * until the next call. A column that the file lacks is left without a type. A format that
+	 * infers gives the table's types, honouring each field's format, default and blank_as; any
+	 * other gives the file's own. */
+	enum ms_status (*next)(void *reader, struct ms_batch *batch, struct ms_error *err);
+	/* With infers and observe, after the end: the split's own schema, kept in arena. Merging
+	 * those of all splits in order gives the file's. */
+	struct ms_schema (*observed)(void *reader, struct ms_arena *arena);
+	void (*end)(void *reader);
+
+	/* Optional. What the footer says of a column (an index into ms_columns_of the file's
+	 * schema), in the file's own type. Whatever cannot be trusted is unknown, loose or open. */
+	void (*footer)(const struct ms_data_file *file, size_t split, size_t column,
+		       struct ms_summary *out);
+};
+
+extern const struct ms_format ms_format_parquet, ms_format_csv, ms_format_json, ms_format_avro,
+	ms_format_log;
+
+#endif

@@ -1,0 +1,36 @@
+/* Which files belong to a table. */
+#ifndef MS_FORMAT_LISTING_H
+#define MS_FORMAT_LISTING_H
+
+#include "base/pool.h"
+#include "format/options.h"
+
+/* A file's identity. */
+struct ms_file {
+	const char *path; /* relative to the root's dir; any bytes */
+	uint64_t size;
+	int64_t mtime_ns, ctime_ns;
+};
+
+/* In the ctime of a file that changed while it was read, so that it equals no real file. */
+#define MS_CTIME_UNCLEAN INT64_MIN
+
+bool ms_file_unchanged(const struct ms_file *recorded, const struct ms_file *now, bool trust_mtime);
+/* Folds a file's identity into the fingerprint of those before it, starting from 0. */
+uint64_t ms_file_fingerprint(uint64_t so_far, const struct ms_file *file, bool trust_mtime);
+
+/* In strcmp order of path. Starts as { 0 }. */
+struct ms_listing {
+	struct ms_file *files;
+	size_t count;
+	struct ms_arena arena;
+};
+
+MS_CHECKED enum ms_status ms_listing_read(struct ms_listing *out, const struct ms_root *root,
+					  const struct ms_format_options *options,
+					  struct ms_pool *pool, struct ms_error *err);
+/* The index of the first file whose path is not less than path. */
+size_t ms_listing_seek(const struct ms_listing *listing, const char *path);
+void ms_listing_release(struct ms_listing *listing);
+
+#endif

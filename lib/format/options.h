@@ -1,0 +1,62 @@
+/* How a table's files are chosen and read.
+ *
+ * Options travel as a JSON object, so that they can be remembered, laid over each other and
+ * sent to a cluster. A key is its flag's name with underscores. */
+#ifndef MS_FORMAT_OPTIONS_H
+#define MS_FORMAT_OPTIONS_H
+
+#include "format/root.h"
+#include "schema/provided.h"
+
+struct ms_strings {
+	const char **items;
+	size_t count;
+};
+
+enum ms_header { MS_HEADER_DEFAULT, MS_HEADER_YES, MS_HEADER_NO };
+
+/* An unset option is NULL, zero or false, except where it says otherwise. */
+struct ms_format_options {
+	struct ms_strings include, exclude;
+	const char *format; /* parquet, csv, tsv, psv, json, avro or log */
+	const char *encoding;
+
+	const char *delimiter, *quote, *escape, *comment;
+	int64_t skip_lines;
+	enum ms_header header;	 /* a boolean in JSON */
+	struct ms_strings nulls; /* key "null" */
+	bool decimal_comma, all_text;
+
+	const char *regex, *log_preset;
+	int64_t max_errors;	     /* -1 if unset */
+	const json_t *format_config; /* the file's content */
+
+	/* Key "schema", in the file shape. NULL if there is none. */
+	const struct ms_provided *provided;
+
+	/* Of all that changes what a file reads as. */
+	uint64_t fingerprint;
+};
+
+/* A new object: over's keys laid on base's, where a JSON null removes one. Either may be NULL. */
+json_t *ms_options_overlay(const json_t *base, const json_t *over);
+
+/* The content of a config file, and of a schema file (JSON or the schema language) in the file
+ * shape, as the options remember them. */
+MS_CHECKED enum ms_status ms_options_load_json(struct ms_fs *fs, const char *path, json_t **out,
+					       struct ms_error *err);
+MS_CHECKED enum ms_status ms_options_load_schema(struct ms_fs *fs, const char *path, json_t **out,
+						 struct ms_error *err);
+
+/* A new object: options, and as their "schema" ROOT/.drill.schema unless they have one. */
+MS_CHECKED enum ms_status ms_options_with_schema_file(const struct ms_root *root,
+						      const json_t *options, json_t **out,
+						      struct ms_error *err);
+
+/* Borrows json, and ignores keys that are not about formats. MS_EUSAGE for a bad value, regex
+ * or config. */
+MS_CHECKED enum ms_status ms_format_options_parse(struct ms_arena *arena, const json_t *json,
+						  struct ms_format_options *out,
+						  struct ms_error *err);
+
+#endif

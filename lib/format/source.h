@@ -1,0 +1,62 @@
+/* Reading a data file as rows of its table, whatever its format: with directory columns, the
+ * provided schema, missing columns filled in, and the table's types. Errors name the file. */
+#ifndef MS_FORMAT_SOURCE_H
+#define MS_FORMAT_SOURCE_H
+
+#include "base/pool.h"
+#include "format/directory.h"
+#include "format/format.h"
+#include "schema/match.h"
+
+struct ms_source {
+	const struct ms_format *format;
+	struct ms_data_file file;
+	char *label; /* for messages */
+	struct ms_levels levels;
+	/* The file's own schema: directory columns, and the provided schema applied. */
+	struct ms_schema schema;
+	/* The schema rests on the head of the file alone. */
+	bool guessed;
+	struct ms_columns data_columns;
+};
+
+/* path is relative to the root. known is the own schema that an earlier reading of the same
+ * bytes gave, or NULL; it, root and options are borrowed. */
+MS_CHECKED enum ms_status ms_source_open(struct ms_source **out, const struct ms_root *root,
+					 const char *path, const struct ms_format_options *options,
+					 const struct ms_schema *known, struct ms_error *err);
+void ms_source_close(struct ms_source *source); /* accepts NULL */
+
+/* Replaces a guess with the merged observations of every split. No reader may be open. */
+MS_CHECKED enum ms_status ms_source_settle(struct ms_source *source,
+					   const struct ms_schema *observed, struct ms_error *err);
+/* Makes the schema exact, reading the whole file if it is a guess. *rows, where asked for, is
+ * the number of rows if that came out on the way, else MS_UNKNOWN. */
+MS_CHECKED enum ms_status ms_source_infer(struct ms_source *source, struct ms_pool *pool,
+					  int64_t *rows, struct ms_error *err);
+
+/* For each of the table's columns, what is known of a split without reading it: from the
+ * footer, the directories, or the column's absence. The rest is unknown. Only for a columnar
+ * format. out has table->count items. */
+void ms_source_summarize(const struct ms_source *source, size_t split,
+			 const struct ms_columns *table, struct ms_summary *out);
+
+/* Reads splits of one source, on one thread. */
+struct ms_reader;
+
+/* Reads the splits from first up to first + count, in order. */
+MS_CHECKED enum ms_status ms_reader_open(struct ms_reader **out, const struct ms_source *source,
+					 size_t first, size_t count,
+					 const struct ms_request *request, struct ms_error *err);
+/* Lends *out, in the table's types, until the next call; NULL marks the end. */
+MS_CHECKED enum ms_status ms_reader_next(struct ms_reader *reader, const struct ms_batch **out,
+					 struct ms_error *err);
+/* With observe, after the end: what to merge and pass to ms_source_settle. Borrowed. */
+const struct ms_schema *ms_reader_observed(const struct ms_reader *reader);
+void ms_reader_close(struct ms_reader *reader); /* accepts NULL */
+
+/* The error for two files of different formats in one table. */
+enum ms_status ms_fail_mixed_formats(struct ms_error *err, const char *path, const char *format,
+				     const char *other_path, const char *other_format);
+
+#endif

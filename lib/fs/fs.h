@@ -1,0 +1,67 @@
+/* Every file-system call, behind one table: the seam for fault injection. */
+#ifndef MS_FS_FS_H
+#define MS_FS_FS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum ms_node { MS_NODE_FILE, MS_NODE_DIRECTORY, MS_NODE_SYMLINK, MS_NODE_OTHER };
+
+struct ms_stat {
+	enum ms_node node;
+	uint32_t mode, group;
+	uint64_t size, device, inode;
+	int64_t mtime_ns, ctime_ns;
+};
+
+struct ms_dirent {
+	const char *name;
+	/* 0, or the errno that kept stat from being filled in, as for a dangling link. */
+	int error;
+	struct ms_stat stat;
+};
+
+enum ms_list_detail {
+	MS_LIST_NAMES,	/* name alone */
+	MS_LIST_FOLLOW, /* and stat, through symbolic links */
+};
+
+typedef void ms_dirent_fn(void *context, const struct ms_dirent *entry);
+
+/* Each function returns 0 or an errno value, and may be called from any thread. */
+struct ms_fs {
+	/* Never blocks on a FIFO or device: what is not a regular file is refused. */
+	int (*open)(struct ms_fs *fs, const char *path, int *fd, struct ms_stat *stat);
+	/* *got is less than size only at the end of the file. */
+	int (*read)(struct ms_fs *fs, int fd, void *data, size_t size, uint64_t offset,
+		    size_t *got);
+	/* A new file, open to write and read. EEXIST if the name is taken, even by a link. */
+	int (*create)(struct ms_fs *fs, const char *path, int *fd);
+	/* A file without a name, below TMPDIR, which goes when it is closed. */
+	int (*scratch)(struct ms_fs *fs, int *fd);
+	int (*write)(struct ms_fs *fs, int fd, const void *data, size_t size, uint64_t offset);
+	int (*sync)(struct ms_fs *fs, int fd);
+	int (*close)(struct ms_fs *fs, int fd);
+
+	int (*stat)(struct ms_fs *fs, const char *path, bool follow, struct ms_stat *stat);
+	/* Visits all but "." and "..", in no order. */
+	int (*list)(struct ms_fs *fs, const char *path, enum ms_list_detail detail,
+		    ms_dirent_fn *visit, void *context);
+	/* The absolute path without links; the caller frees it. */
+	int (*resolve)(struct ms_fs *fs, const char *path, char **resolved);
+
+	int (*mkdir)(struct ms_fs *fs, const char *path);
+	int (*rmdir)(struct ms_fs *fs, const char *path);
+	int (*sync_dir)(struct ms_fs *fs, const char *path);
+	/* Replaces to. */
+	int (*rename)(struct ms_fs *fs, const char *from, const char *to);
+	/* EEXIST if to exists. ENOTSUP where the file system cannot be trusted with this. */
+	int (*rename_new)(struct ms_fs *fs, const char *from, const char *to);
+	int (*link)(struct ms_fs *fs, const char *from, const char *to);
+	int (*unlink)(struct ms_fs *fs, const char *path);
+};
+
+struct ms_fs *ms_fs_posix(void);
+
+#endif

@@ -1,0 +1,57 @@
+/* Reading a table's rows, skipping what the metadata rules out. */
+#ifndef MS_SCAN_SCAN_H
+#define MS_SCAN_SCAN_H
+
+#include "base/monitor.h"
+#include "format/format.h"
+#include "store/store.h"
+
+struct ms_expr;
+
+struct ms_scan_options {
+	const struct ms_store *store;
+	const json_t *given; /* format options laid over the remembered ones; may be NULL */
+	bool require_fresh, assume_fresh, ignore_schema, ignore_statistics;
+	struct ms_pool *pool;
+	const struct ms_monitor *monitor;
+};
+
+struct ms_scan;
+
+/* Lists the table and settles its schema. Borrows what options points to. */
+MS_CHECKED enum ms_status ms_scan_open(struct ms_scan **out, const struct ms_scan_options *options,
+				       struct ms_error *err);
+void ms_scan_close(struct ms_scan *scan); /* accepts NULL */
+
+const struct ms_schema *ms_scan_schema(const struct ms_scan *scan);
+
+/* Binds the predicate, which may be NULL, to the table, and prunes. Borrows it. Call it once,
+ * before any of the functions below. */
+MS_CHECKED enum ms_status ms_scan_filter(struct ms_scan *scan, const struct ms_expr *where,
+					 struct ms_error *err);
+
+/* The rows that the predicate is likely to keep. */
+int64_t ms_scan_estimate(const struct ms_scan *scan);
+
+/* Takes the matching rows a piece of the table at a time. */
+struct ms_row_sink {
+	/* On any thread, for each batch of a piece in turn. *piece starts as NULL and is the
+	 * sink's own; the batch is lent for the call. */
+	enum ms_status (*take)(void *context, void **piece, const struct ms_batch *batch,
+			       struct ms_error *err);
+	/* One at a time and in file order, to pass on what take gathered; for a long piece, also
+	 * between its batches. Setting *enough ends the scan. */
+	enum ms_status (*flush)(void *context, void *piece, bool *enough, struct ms_error *err);
+	/* Once for each piece that take set, even after a failure. */
+	void (*release)(void *context, void *piece);
+	void *context;
+};
+
+/* Resolves names, which may be nested or implicit, to what ms_scan_rows hands out; NULL for all
+ * top-level columns. *out is borrowed from the scan. */
+MS_CHECKED enum ms_status ms_scan_select(struct ms_scan *scan, const struct ms_strings *names,
+					 const struct ms_schema **out, struct ms_error *err);
+MS_CHECKED enum ms_status ms_scan_rows(struct ms_scan *scan, const struct ms_row_sink *sink,
+				       struct ms_error *err);
+
+#endif

@@ -1,0 +1,141 @@
+/* Types, fields and schemas. They live in an arena and do not change once built. */
+#ifndef MS_SCHEMA_TYPE_H
+#define MS_SCHEMA_TYPE_H
+
+#include "base/buf.h"
+
+/* The numbers in this file's enums are stored: append only. */
+enum ms_kind {
+	MS_NULL, /* no value was seen; merges with anything, and shows as text */
+	MS_BOOLEAN,
+	MS_INTEGER,
+	MS_BIGINT,
+	MS_FLOAT,
+	MS_DOUBLE,
+	MS_DECIMAL,
+	MS_STRING,
+	MS_BINARY,
+	MS_DATE,      /* days since 1970 */
+	MS_TIME,      /* units since midnight */
+	MS_TIMESTAMP, /* units since 1970 */
+	MS_INTERVAL,  /* months, days and milliseconds, 32 bits each, little-endian; unordered */
+	MS_STRUCT,
+	MS_ARRAY, /* one child, "element" */
+	MS_MAP,	  /* two children, "key" and "value" */
+};
+
+/* How a vector holds a type's values. */
+enum ms_storage {
+	MS_STORAGE_NONE,   /* NULL, STRUCT, ARRAY, MAP */
+	MS_STORAGE_INT64,  /* BOOLEAN (0 or 1), and all that counts and is not INT128 */
+	MS_STORAGE_INT128, /* DECIMAL past 18 digits; TIMESTAMP(9), since INT96 overflows 64 bits */
+	MS_STORAGE_DOUBLE, /* FLOAT too */
+	MS_STORAGE_BYTES,  /* STRING, BINARY, INTERVAL */
+};
+
+/* The ways in which the files hold a column. Merging unites them. They never change what a
+ * value means; they tell which Iceberg type fits, and whether an engine would misread. */
+enum ms_form {
+	MS_FORM_PLAIN = 1 << 0, /* none of those below */
+	MS_FORM_UINT32 = 1 << 1,
+	MS_FORM_UINT64 = 1 << 2,
+	MS_FORM_FLOAT16 = 1 << 3,
+	MS_FORM_FIXED = 1 << 4, /* BINARY of a fixed length */
+	MS_FORM_UUID = 1 << 5,	/* BINARY of 16 bytes */
+	MS_FORM_INT96 = 1 << 6,
+	MS_FORM_MILLIS = 1 << 7,
+	MS_FORM_NANOS = 1 << 8,
+	MS_FORM_NULL = 1 << 9, /* Parquet's null type */
+	/* Set by merging or by a provided schema: some file needs more than int to bigint, float
+	 * to double, or added decimal precision. */
+	MS_FORM_CONVERTED = 1 << 10,
+};
+
+/* What inference saw in a text column: enough to merge two columns without losing a digit. */
+struct ms_evidence {
+	uint32_t seen; /* bits that schema/infer.h names */
+	uint16_t whole_digits, fraction_digits;
+};
+
+struct ms_field;
+
+struct ms_schema {
+	struct ms_field *fields;
+	size_t count;
+};
+
+struct ms_type {
+	enum ms_kind kind;
+	uint8_t precision; /* DECIMAL */
+	uint8_t scale;	   /* digits after the point: DECIMAL; 3, 6 or 9 for TIME and TIMESTAMP */
+	bool utc;	   /* TIMESTAMP */
+	bool inferred;	   /* from text, so it may widen on to STRING */
+	uint32_t length;   /* of VARCHAR(n) or fixed BINARY; 0 for any */
+	uint32_t forms;
+	struct ms_evidence evidence;
+	struct ms_schema children;
+};
+
+/* Where a top-level column's values come from. Merging unites them. */
+enum ms_origin {
+	MS_FROM_DATA = 1 << 0,
+	MS_FROM_DIRECTORY = 1 << 1,
+	MS_FROM_PROVIDED = 1 << 2, /* a provided schema lists it; set on nested fields too */
+};
+
+enum ms_blank_as { MS_BLANK_UNSET, MS_BLANK_NULL, MS_BLANK_ZERO, MS_BLANK_SKIP };
+
+#define MS_ID_NONE (-1)
+#define MS_ID_CLASH (-2) /* files disagree, or only some have an id */
+
+struct ms_field {
+	const char *name; /* valid UTF-8 */
+	struct ms_type type;
+	bool required;
+	uint32_t origin;
+	int32_t id; /* embedded in the files; means something only with MS_FROM_DATA */
+	/* Other spellings of the name in the files. */
+	const char **aliases;
+	size_t alias_count;
+	/* From a provided schema, or NULL. */
+	const char *format, *default_text;
+	enum ms_blank_as blank_as;
+};
+
+static inline enum ms_storage ms_type_storage(const struct ms_type *type)
+{
+	switch (type->kind) {
+	case MS_NULL:
+	case MS_STRUCT:
+	case MS_ARRAY:
+	case MS_MAP:
+		return MS_STORAGE_NONE;
+	case MS_FLOAT:
+	case MS_DOUBLE:
+		return MS_STORAGE_DOUBLE;
+	case MS_STRING:
+	case MS_BINARY:
+	case MS_INTERVAL:
+		return MS_STORAGE_BYTES;
+	case MS_DECIMAL:
+		return type->precision > 18 ? MS_STORAGE_INT128 : MS_STORAGE_INT64;
+	case MS_TIMESTAMP:
+		return type->scale == 9 ? MS_STORAGE_INT128 : MS_STORAGE_INT64;
+	default:
+		return MS_STORAGE_INT64;
+	}
+}
+
+/* The data_type of INFORMATION_SCHEMA: "CHARACTER VARYING". */
+const char *ms_type_sql_name(const struct ms_type *type);
+/* As the schema language spells it: "DECIMAL(9, 2)", "ARRAY<INT>". */
+void ms_type_format(struct ms_buf *out, const struct ms_type *type);
+/* Whether values mean the same: kind, precision, scale, utc, and children with their names. */
+bool ms_type_equal(const struct ms_type *a, const struct ms_type *b);
+/* The same names with equal types, in the same order. */
+bool ms_schema_equal(const struct ms_schema *a, const struct ms_schema *b);
+
+struct ms_field ms_field_copy(struct ms_arena *arena, const struct ms_field *field);
+struct ms_schema ms_schema_copy(struct ms_arena *arena, const struct ms_schema *schema);
+
+#endif

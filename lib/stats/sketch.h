@@ -1,0 +1,39 @@
+/* The detail statistics of one column: a distinct-count and a quantile sketch. */
+#ifndef MS_STATS_SKETCH_H
+#define MS_STATS_SKETCH_H
+
+#include "stats/summary.h"
+
+struct ms_sketch;
+
+/* Keeps 2^ndv_bits hashes, and takes memory only as values arrive. Borrows type. */
+struct ms_sketch *ms_sketch_new(const struct ms_type *type, unsigned ndv_bits);
+void ms_sketch_destroy(struct ms_sketch *sketch); /* accepts NULL */
+
+/* Distinct counts merge to the same result in any order. Quantiles depend on the order of
+ * additions and merges, and on nothing else. other may be rearranged, but keeps its meaning. */
+void ms_sketch_merge(struct ms_sketch *into, struct ms_sketch *other);
+
+/* Hashes at or above the threshold can no longer count. A sketch bound for a merge into another
+ * may start from that one's threshold, which saves work and changes no result. */
+uint64_t ms_sketch_threshold(const struct ms_sketch *sketch);
+void ms_sketch_start_at(struct ms_sketch *sketch, uint64_t threshold);
+
+void ms_sketch_pack(struct ms_buf *out, struct ms_sketch *sketch);
+/* Merges in a packed sketch of the same type with at least as many bits. No bytes at all are
+ * an empty sketch of any type. */
+MS_CHECKED enum ms_status ms_sketch_merge_packed(struct ms_sketch *into, struct ms_bytes packed,
+						 struct ms_error *err);
+
+/* Distinct values, nulls aside; NaN is one, and so are the two zeros. MS_UNKNOWN for a STRUCT,
+ * ARRAY or MAP. */
+int64_t ms_sketch_distinct(struct ms_sketch *sketch, bool *exact);
+/* Apache DataSketches' compact Theta format, for Puffin. Returns that sketch's own estimate. */
+int64_t ms_sketch_export_theta(struct ms_buf *out, struct ms_sketch *sketch);
+
+/* Fills buckets + 1 equi-depth bounds, the outer two from summary. False if there are no
+ * values, or the type is not a number, date or time. */
+bool ms_sketch_quantiles(struct ms_sketch *sketch, const struct ms_summary *summary, size_t buckets,
+			 struct ms_value *bounds);
+
+#endif

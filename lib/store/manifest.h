@@ -1,0 +1,71 @@
+/* A snapshot's files: its manifests, their entries and their sketch files. Reading checks each
+ * length and checksum, and is safe from several threads with an arena each. */
+#ifndef MS_STORE_MANIFEST_H
+#define MS_STORE_MANIFEST_H
+
+#include "format/format.h"
+#include "store/store.h"
+
+/* A schema with its packed bytes. Entries with the same schema may share one. */
+struct ms_own_schema {
+	struct ms_schema schema;
+	struct ms_bytes packed;
+};
+
+struct ms_entry {
+	struct ms_file file;
+	int64_t rows;
+	const struct ms_own_schema *own;
+	struct ms_split *row_groups; /* none but for Parquet */
+	size_t row_group_count;
+	/* For each column a packed summary: of the file, then, if the snapshot has row-group
+	 * statistics and the file has several row groups, of each of those. */
+	struct ms_bytes summaries;
+	size_t group;	  /* index into its manifest's groups, if there are any */
+	int64_t added_in; /* the snapshot that first had these bytes; 0 for the one being written */
+};
+
+/* An entry of the manifest list. Manifests are in path order, never overlap and are never empty. */
+struct ms_manifest {
+	struct ms_ref ref;
+	const char *first_path, *last_path;
+	int64_t files, rows, bytes, last_modified_ns;
+	/* ms_file_fingerprint of its files, indexed by trust_mtime. */
+	uint64_t fingerprints[2];
+	struct ms_schema schema;   /* its files' own schemas, merged in order */
+	struct ms_bytes summaries; /* a packed summary for each column */
+	/* A sketch file for each group of its files, and their union, which may be the only group.
+	 */
+	struct ms_ref *groups;
+	size_t group_count;
+	struct ms_ref sketches;
+	struct ms_iceberg_manifest *iceberg; /* what else Iceberg keeps in the list */
+};
+
+struct ms_manifests {
+	struct ms_manifest *items;
+	size_t count;
+};
+
+MS_CHECKED enum ms_status ms_manifests_read(const struct ms_store *store,
+					    const struct ms_snapshot *snapshot,
+					    struct ms_arena *arena, struct ms_manifests *out,
+					    struct ms_error *err);
+/* *out has manifest->files entries, in path order. */
+MS_CHECKED enum ms_status ms_entries_read(const struct ms_store *store,
+					  const struct ms_snapshot *snapshot,
+					  const struct ms_manifest *manifest,
+					  struct ms_arena *arena, struct ms_entry **out,
+					  struct ms_error *err);
+/* Fills in a packed sketch for each of the snapshot's columns. */
+MS_CHECKED enum ms_status ms_sketches_read(const struct ms_store *store,
+					   const struct ms_snapshot *snapshot,
+					   const struct ms_ref *ref, struct ms_arena *arena,
+					   struct ms_bytes *out, struct ms_error *err);
+
+/* Takes a summary for each column from in; the caller checks the cursor. An entry's first come
+ * with its rows, and the following with each row group's. */
+void ms_summaries_unpack(struct ms_cursor *in, const struct ms_columns *columns, int64_t rows,
+			 struct ms_summary *out);
+
+#endif

@@ -1,0 +1,81 @@
+/* What one commit says of a table. All of a snapshot's manifests and sketch files follow its
+ * columns, in their order and types, so a change of columns rewrites them all. */
+#ifndef MS_STORE_SNAPSHOT_H
+#define MS_STORE_SNAPSHOT_H
+
+#include <jansson.h>
+
+#include "format/listing.h"
+#include "schema/match.h"
+#include "stats/summary.h"
+
+enum ms_operation { MS_OP_ANALYZE, MS_OP_CREATE, MS_OP_DROP_STATISTICS, MS_OP_RETAIN };
+
+const char *ms_operation_name(enum ms_operation operation);
+
+/* A file in the store, with what shows that it is whole. */
+struct ms_ref {
+	const char *name; /* without a directory; NULL for no file */
+	uint64_t size, checksum;
+};
+
+#define MS_STORED_BUCKETS 200
+
+struct ms_column_stats {
+	/* Unknown for a column without statistics. */
+	struct ms_summary summary;
+	int64_t ndv; /* or MS_UNKNOWN */
+	bool ndv_exact;
+	/* MS_STORED_BUCKETS + 1 equi-depth bounds, or NULL. */
+	struct ms_value *quantiles;
+};
+
+struct ms_skipped {
+	struct ms_file file;
+	const char *reason;
+};
+
+/* A line of the history. */
+struct ms_snapshot_info {
+	int64_t id; /* the version that committed it */
+	int64_t committed_ms;
+	enum ms_operation operation;
+	bool pinned;
+	int64_t rows, files;
+	int64_t files_added, files_changed, files_removed;
+};
+
+struct ms_snapshot {
+	struct ms_snapshot_info info;
+	const char *schema_name, *table_name;
+	const char *source; /* a format's name */
+	const char *root;   /* where the table was when this was committed */
+	int64_t bytes, last_modified_ns;
+
+	json_t *options;      /* the remembered ones; owned */
+	uint64_t fingerprint; /* of the format options that made the statistics */
+	unsigned ndv_bits;    /* 0 without detail statistics, and so without sketch files */
+	bool row_group_stats;
+
+	struct ms_schema schema;
+	struct ms_columns columns;
+	struct ms_column_stats *stats; /* one for each column */
+
+	struct ms_skipped *skipped;
+	size_t skipped_count;
+
+	/* From here on the store fills in. */
+	struct ms_ref manifest_list;
+	const char *metadata_file; /* absolute */
+	bool iceberg_readable;
+	struct ms_strings iceberg_notes;
+	struct ms_iceberg *iceberg; /* field ids and partition spec */
+
+	struct ms_arena arena; /* holds all of the above */
+};
+
+/* Zeroed. */
+struct ms_snapshot *ms_snapshot_new(void);
+void ms_snapshot_destroy(struct ms_snapshot *snapshot); /* accepts NULL */
+
+#endif

@@ -1,0 +1,47 @@
+/* Finding a table's store, and loading its versions. */
+#ifndef MS_STORE_STORE_H
+#define MS_STORE_STORE_H
+
+#include "store/snapshot.h"
+
+struct ms_store {
+	struct ms_root root;
+	const char *dir;       /* absolute; it need not exist */
+	const char *elsewhere; /* the resolved --store, or NULL */
+	/* The root to record in commits: root.path, unless the table is about to be moved. */
+	const char *home;
+};
+
+/* elsewhere is --store's directory, or NULL. Changes nothing on disk. */
+MS_CHECKED enum ms_status ms_store_locate(struct ms_arena *arena, struct ms_fs *fs,
+					  const char *root, const char *elsewhere,
+					  struct ms_store *out, struct ms_error *err);
+
+/* The newest version of a store. Starts as { 0 }. */
+struct ms_head {
+	int64_t version; /* 0 if there never was one */
+	char table_uuid[37];
+	struct ms_snapshot *snapshot;	  /* NULL if there is no table, or it was dropped */
+	struct ms_snapshot_info *history; /* the kept snapshots, oldest first */
+	size_t history_count;
+	json_t *json;
+};
+
+/* No table is no error. If the newest version is damaged, the result is MS_ECORRUPT with
+ * version set and no snapshot: a transaction on such a head starts the table afresh. */
+MS_CHECKED enum ms_status ms_head_load(const struct ms_store *store, struct ms_head *out,
+				       struct ms_error *err);
+void ms_head_release(struct ms_head *head);
+
+/* Any kept snapshot; MS_ENOENT for another id. */
+MS_CHECKED enum ms_status ms_snapshot_load(const struct ms_store *store, const struct ms_head *head,
+					   int64_t id, struct ms_snapshot **out,
+					   struct ms_error *err);
+
+/* Loads the head and calls read. When a stored file has gone (MS_ENOENT) because a newer version
+ * swept it, does both again, so read must not have printed anything by then. */
+typedef enum ms_status ms_head_fn(void *context, const struct ms_head *head, struct ms_error *err);
+MS_CHECKED enum ms_status ms_store_read(const struct ms_store *store, ms_head_fn *read,
+					void *context, struct ms_error *err);
+
+#endif

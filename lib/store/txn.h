@@ -1,0 +1,65 @@
+/* Writing a snapshot, by the commit protocol. */
+#ifndef MS_STORE_TXN_H
+#define MS_STORE_TXN_H
+
+#include "base/monitor.h"
+#include "stats/sketch.h"
+#include "store/manifest.h"
+
+struct ms_commit_options {
+	int64_t keep;  /* snapshots, the new one among them and pinned ones besides */
+	int64_t unpin; /* a snapshot's id, or 0 */
+	bool single_writer;
+	const struct ms_monitor *monitor; /* hears of a sweep that failed */
+};
+
+/* One attempt at the version after head. */
+struct ms_txn;
+
+/* Fails, as ms_txn_begin would, where the store plainly cannot be written. Changes nothing. */
+MS_CHECKED enum ms_status ms_store_check_writable(const struct ms_store *store,
+						  struct ms_error *err);
+
+/* Creates the store if need be. Borrows store, head and next. next needs its source, schema and
+ * columns by now, and the rest by the commit; the store fills in its own part, id and time. */
+MS_CHECKED enum ms_status ms_txn_begin(struct ms_txn **out, const struct ms_store *store,
+				       const struct ms_head *head, struct ms_snapshot *next,
+				       struct ms_error *err);
+/* False if head's manifests have other Iceberg field ids, partitions or paths than next needs.
+ * Their sketch files may be kept all the same. */
+bool ms_txn_can_keep_manifests(const struct ms_txn *txn);
+
+/* These two may run on several threads at once. What they hand out lasts as long as txn. */
+
+/* packed has a sketch for each column. */
+MS_CHECKED enum ms_status ms_txn_write_sketches(struct ms_txn *txn, const struct ms_bytes *packed,
+						struct ms_ref *out, struct ms_error *err);
+/* The caller sets manifest's schema, groups and sketches; the rest is worked out from entries. */
+MS_CHECKED enum ms_status ms_txn_write_manifest(struct ms_txn *txn, const struct ms_entry *entries,
+						size_t count, struct ms_manifest *manifest,
+						struct ms_error *err);
+
+/* Publishes next with these manifests, then sweeps. sketches has the table's for each column,
+ * NULL where there is none; without the array, head's distinct counts carry over if next has
+ * detail. MS_ECONFLICT: another writer won. MS_EUNKNOWN: nobody can tell. */
+MS_CHECKED enum ms_status ms_txn_commit(struct ms_txn *txn, const struct ms_manifests *manifests,
+					struct ms_sketch **sketches,
+					const struct ms_commit_options *options,
+					struct ms_error *err);
+/* Removes what was written, unless it was or may have been published. Accepts NULL. */
+void ms_txn_destroy(struct ms_txn *txn);
+
+struct ms_retry {
+	/* The attempt may set this from the options that it loaded. */
+	int64_t attempts;
+	bool after_unknown;   /* the operation is safe to repeat after MS_EUNKNOWN */
+	bool replace_damaged; /* a damaged head counts as no table */
+};
+
+/* Loads the head and calls attempt; again, after a random pause, while that loses a race: by
+ * MS_ECONFLICT, or by MS_ENOENT once a newer version exists. Gives up with MS_ECONFLICT when the
+ * attempts are spent, or the table was dropped or replaced since the first load. */
+MS_CHECKED enum ms_status ms_store_update(const struct ms_store *store, struct ms_retry *retry,
+					  ms_head_fn *attempt, void *context, struct ms_error *err);
+
+#endif
