@@ -1,0 +1,364 @@
+#include "common/cli.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <math.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "common/console.h"
+#include "common/units.h"
+
+#define MOST_JOBS 1024
+#define HELP_COLUMN 28
+#define HELP_WIDTH 79
+/* getopt_long returns this plus its index for an option without a letter. */
+#define LONG_ONLY 256
+
+static const char *program_name;
+static volatile sig_atomic_t caught;
+
+void cli_usage_error(const char *format, ...)
+{
+	char text[sizeof(struct ms_error)];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	console_say("%s; see '%s --help'", text, program_name);
+	exit(EXIT_USAGE);
+}
+
+static void print_wrapped(const char *text, int column)
+{
+	while (*text) {
+		int length = (int)strcspn(text, " ");
+
+		if (column + 1 + length > HELP_WIDTH)
+			column = printf("\n%*s", HELP_COLUMN - 1, "") - 1;
+		column += printf(" %.*s", length, text);
+		text += length + (text[length] == ' ');
+	}
+	putchar('\n');
+}
+
+static void print_option(const struct cli_option *option)
+{
+	int column = option->letter ? printf("  -%c, ", option->letter) : printf("  ");
+
+	column += printf("--%s", option->name);
+	if (option->argument)
+		column += printf(" %s", option->argument);
+	if (column >= HELP_COLUMN - 1)
+		column = printf("\n") - 1;
+	printf("%*s", HELP_COLUMN - 1 - column, "");
+	print_wrapped(option->help, HELP_COLUMN - 1);
+}
+
+static void print_help(const struct cli_program *program, const struct cli_option *options,
+		       size_t count)
+{
+	fputs(program->usage, stdout);
+	for (size_t i = 0; i < count; i++) {
+		if (!options[i].name)
+			printf("\n%s:\n", options[i].help);
+		else if (options[i].help)
+			print_option(&options[i]);
+	}
+	printf("\nExamples:\n%s", program->examples);
+}
+
+static _Noreturn void refuse(const struct cli_option *option, const char *argument,
+			     const char *expected)
+{
+	cli_usage_error("--%s takes %s, not \"%s\"", option->name, expected, argument);
+}
+
+static json_t *parse_count(const struct cli_option *option, const char *argument)
+{
+	size_t digits = strspn(argument, "0123456789");
+
+	if (digits == 0 || digits > 18 || argument[digits])
+		refuse(option, argument, "a whole number");
+	return json_integer(strtoll(argument, NULL, 10));
+}
+
+static json_t *parse_number(const struct cli_option *option, const char *argument)
+{
+	char *end;
+	double number = strtod(argument, &end);
+
+	if (end == argument || *end || !isfinite(number) || number < 0)
+		refuse(option, argument, "a number");
+	return json_real(number);
+}
+
+/* A name in backticks may hold commas and outer spaces. */
+static void split_names(const struct cli_option *option, const char *argument, json_t *list)
+{
+	for (const char *at = argument;; at++) {
+		const char *start = at += strspn(at, " "), *end;
+
+		if (*at == '`' && (end = strchr(++start, '`'))) {
+			at = end + 1 + strspn(end + 1, " ");
+		} else {
+			end = at += strcspn(at, ",");
+			while (end > start && end[-1] == ' ')
+				end--;
+		}
+		if (end <= start || (*at && *at != ','))
+			refuse(option, argument, "names with commas between them");
+		json_array_append_new(list, json_stringn_nocheck(start, (size_t)(end - start)));
+		if (!*at)
+			return;
+	}
+}
+
+static json_t *parse_list(const struct cli_option *option, const char *argument, json_t *so_far)
+{
+	json_t *list = json_is_array(so_far) ? json_incref(so_far) : json_array();
+
+	if (option->kind == CLI_NAMES)
+		split_names(option, argument, list);
+	else
+		json_array_append_new(list, json_string_nocheck(argument));
+	return list;
+}
+
+static json_t *parse_value(const struct cli_option *option, const char *argument, json_t *so_far)
+{
+	struct ms_error err;
+	json_t *value = NULL;
+	int64_t bytes;
+	double seconds;
+
+	switch (option->kind) {
+	case CLI_FLAG:
+		return json_true();
+	case CLI_TEXT:
+		return json_string_nocheck(argument);
+	case CLI_COUNT:
+		return parse_count(option, argument);
+	case CLI_NUMBER:
+		return parse_number(option, argument);
+	case CLI_SIZE:
+		if (!units_parse_size(argument, &bytes))
+			refuse(option, argument, "a size such as 512M");
+		return json_integer(bytes);
+	case CLI_DURATION:
+		if (!units_parse_duration(argument, &seconds))
+			refuse(option, argument, "a duration such as 90s, 10m, 24h or 7d");
+		return json_real(seconds);
+	case CLI_NAMES:
+	case CLI_REPEATED:
+		return parse_list(option, argument, so_far);
+	case CLI_CONSTANT:
+		return json_loads(option->constant, JSON_DECODE_ANY, NULL);
+	case CLI_CUSTOM:
+		if (option->parse(argument, &value, &err) != MS_OK) {
+			console_say("--%s: %s", option->name, err.message);
+			exit(EXIT_USAGE);
+		}
+		break;
+	}
+	return value;
+}
+
+static void append_strings(struct ms_arena *arena, struct ms_strings *list, const json_t *array)
+{
+	const char **items =
+		ms_arena_alloc(arena, list->count + json_array_size(array), sizeof(*items));
+
+	for (size_t i = 0; i < list->count; i++)
+		items[i] = list->items[i];
+	for (size_t i = 0; i < json_array_size(array); i++)
+		items[list->count++] =
+			ms_arena_strdup(arena, json_string_value(json_array_get(array, i)));
+	list->items = items;
+}
+
+static void apply(struct cli *cli, const struct cli_option *option, const char *argument)
+{
+	json_t *value;
+
+	if (option->key) {
+		if (option->kind != CLI_CUSTOM && !ms_utf8_valid(ms_bytes_of(argument)))
+			refuse(option, argument, "UTF-8 text");
+		value = parse_value(option, argument, json_object_get(cli->given, option->key));
+		json_object_set_new(cli->given, option->key, value);
+		return;
+	}
+	value = parse_value(option, argument, NULL);
+	if (json_is_true(value))
+		*(bool *)option->target = true;
+	else if (json_is_string(value))
+		*(const char **)option->target = argument;
+	else if (json_is_integer(value))
+		*(int64_t *)option->target = json_integer_value(value);
+	else if (json_is_real(value))
+		*(double *)option->target = json_real_value(value);
+	else
+		append_strings(&cli->arena, option->target, value);
+	json_decref(value);
+}
+
+static _Noreturn void refuse_unknown(const char *word, const struct option *longs)
+{
+	char name[64];
+	const char *nearest = NULL;
+	size_t least = 3;
+
+	if (strncmp(word, "--", 2) != 0)
+		cli_usage_error("unknown option -%c", optopt);
+	snprintf(name, sizeof(name), "%.*s", (int)strcspn(word + 2, "="), word + 2);
+	for (; longs->name; longs++) {
+		bool begins = strncmp(longs->name, name, strlen(name)) == 0;
+		size_t distance = ms_text_distance(longs->name, name);
+
+		if (strcmp(longs->name, name) == 0)
+			cli_usage_error("--%s takes no value", name);
+		if ((distance = begins ? 1 : distance) < least) {
+			least = distance;
+			nearest = longs->name;
+		}
+	}
+	if (nearest)
+		cli_usage_error("unknown option --%s (did you mean --%s?)", name, nearest);
+	cli_usage_error("unknown option --%s", name);
+}
+
+/* getopt_long takes abbreviations, which a later release's new flag would break. */
+static void refuse_abbreviation(char **argv, const struct option *longs, int matched)
+{
+	const char *word = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
+
+	if (strcspn(word + 2, "=") != strlen(longs[matched].name))
+		refuse_unknown(word, longs);
+}
+
+static void parse(struct cli *cli, const struct cli_option *options, size_t count, int argc,
+		  char **argv)
+{
+	struct option *longs = ms_arena_alloc(&cli->arena, count + 1, sizeof(*longs)),
+		      *next = longs;
+	/* "-" keeps operands in place whatever POSIXLY_CORRECT says. */
+	char *letters = ms_arena_alloc(&cli->arena, 2 * count + 3, 1), *end = stpcpy(letters, "-:");
+	size_t by_letter[LONG_ONLY] = { 0 };
+	int code, matched;
+
+	for (size_t i = 0; i < count; i++) {
+		if (options[i].name)
+			*next++ = (struct option){ options[i].name, options[i].argument != NULL,
+						   NULL, LONG_ONLY + (int)i };
+		if (options[i].letter) {
+			by_letter[(uint8_t)options[i].letter] = i;
+			*end++ = options[i].letter;
+			end = stpcpy(end, options[i].argument ? ":" : "");
+		}
+	}
+	cli->operands = ms_arena_alloc(&cli->arena, (size_t)argc, sizeof(*cli->operands));
+	while ((code = getopt_long(argc, argv, letters, longs, &matched)) != -1) {
+		if (code == ':')
+			cli_usage_error("%s needs a value", argv[optind - 1]);
+		if (code == '?')
+			refuse_unknown(argv[optind - 1], longs);
+		if (code >= LONG_ONLY)
+			refuse_abbreviation(argv, longs, matched);
+		if (code == 1)
+			cli->operands[cli->operand_count++] = optarg;
+		else
+			apply(cli,
+			      &options[code >= LONG_ONLY ? (size_t)(code - LONG_ONLY)
+							 : by_letter[code]],
+			      optarg ? optarg : "");
+	}
+	while (optind < argc)
+		cli->operands[cli->operand_count++] = argv[optind++];
+}
+
+static size_t gather(struct cli_option *options, size_t count, const struct cli_option *table)
+{
+	for (; table && (table->name || table->help); table++)
+		options[count++] = *table;
+	return count;
+}
+
+void cli_start(struct cli *cli, const struct cli_program *program, int argc, char **argv)
+{
+	bool help = false, version = false;
+	int64_t jobs = -1;
+	const struct cli_option common[] = {
+		{ .help = "Options of every tool" },
+		{ "store", "DIR", "keep the metadata below DIR, not in the table (or set MS_STORE)",
+		  CLI_TEXT, &cli->store },
+		{ "json", NULL, "print JSON", CLI_FLAG, &cli->json },
+		{ "quiet", NULL, "say nothing unless something is wrong", CLI_FLAG, &cli->quiet,
+		  .letter = 'q' },
+		{ "jobs", "N", "threads to use (default: one a CPU)", CLI_COUNT, &jobs,
+		  .letter = 'j' },
+		{ "help", NULL, "print this help", CLI_FLAG, &help, .letter = 'h' },
+		{ "version", NULL, "print the version", CLI_FLAG, &version },
+		{ 0 },
+	};
+	struct cli_option options[128];
+	size_t count = 0;
+
+	*cli = (struct cli){ .store = getenv("MS_STORE"), .given = json_object() };
+	program_name = program->name;
+	console_start(program_name, false);
+	/* A parent may have left these otherwise: a closed pipe is quiet, a full quota an error. */
+	signal(SIGPIPE, SIG_DFL);
+	signal(SIGXFSZ, SIG_IGN);
+	for (size_t i = 0; i < MS_COUNT(program->tables); i++)
+		count = gather(options, count, program->tables[i]);
+	count = gather(options, count, common);
+	parse(cli, options, count, argc, argv);
+	if (help)
+		print_help(program, options, count);
+	else if (version)
+		printf("%s (%s) %s\n", program_name, PACKAGE_NAME, PACKAGE_VERSION);
+	if (help || version)
+		exit(cli_finish(cli, EXIT_DONE));
+	if (jobs == 0 || jobs > MOST_JOBS)
+		cli_usage_error("--jobs takes a number from 1 to %d", MOST_JOBS);
+	if (cli->store && !*cli->store)
+		cli->store = NULL;
+	cli->pool = ms_pool_new(jobs < 0 ? 0 : (size_t)jobs);
+	cli->monitor = console_start(program_name, cli->quiet);
+}
+
+static void on_signal(int number)
+{
+	caught = number;
+	ms_cancel();
+}
+
+void cli_catch_signals(void)
+{
+	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
+	/* No SA_RESTART, so that a read of stdin returns. A second signal kills at once. */
+	struct sigaction action = { .sa_handler = on_signal, .sa_flags = (int)SA_RESETHAND }, old;
+
+	for (size_t i = 0; i < MS_COUNT(numbers); i++)
+		if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+			sigaction(numbers[i], &action, NULL);
+}
+
+int cli_finish(struct cli *cli, int status)
+{
+	console_clear_progress();
+	errno = EIO;
+	if (fflush(stdout) != 0 || ferror(stdout)) {
+		console_say("cannot write to standard output: %s", strerror(errno));
+		status = EXIT_FAILED;
+	}
+	ms_pool_destroy(cli->pool);
+	json_decref(cli->given);
+	ms_arena_release(&cli->arena);
+	if (caught)
+		raise(caught);
+	return status;
+}
