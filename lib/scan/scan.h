@@ -33,6 +33,31 @@ MS_CHECKED enum ms_status ms_scan_filter(struct ms_scan *scan, const struct ms_e
 /* The rows that the predicate is likely to keep. */
 int64_t ms_scan_estimate(const struct ms_scan *scan);
 
+/* How many of something the table has, and how many may hold a matching row. */
+struct ms_pruned {
+	int64_t total, kept; /* MS_UNKNOWN where that would take reading the data */
+};
+
+struct ms_explanation {
+	bool used_metastore;
+	int64_t snapshot; /* 0 if there is none */
+	struct ms_pruned manifests, files, row_groups, rows;
+	/* Of the files that were not kept: why. */
+	int64_t pruned_by_manifest, pruned_by_directory, pruned_by_statistics;
+	int64_t files_stale; /* present, and not described by the snapshot */
+	int64_t files_removed;
+	int64_t est_rows;
+};
+
+MS_CHECKED enum ms_status ms_scan_explain(struct ms_scan *scan, struct ms_explanation *out,
+					  struct ms_error *err);
+
+/* The files that may hold a matching row, relative to the root and in order. Borrowed. */
+struct ms_strings ms_scan_files(struct ms_scan *scan);
+
+/* Reads only what the metadata leaves undecided, and of that only the predicate's columns. */
+MS_CHECKED enum ms_status ms_scan_count(struct ms_scan *scan, int64_t *out, struct ms_error *err);
+
 /* Takes the matching rows a piece of the table at a time. */
 struct ms_row_sink {
 	/* On any thread, for each batch of a piece in turn. *piece starts as NULL and is the
