@@ -5,3 +5,4 @@ include lib/format/json/local.mk
 include lib/format/log/local.mk
 include lib/format/avro/local.mk
 
+lib_libcore_la_SOURCES += lib/format/codec.c lib/format/codec.h

@@ -1,0 +1,131 @@
+/* The numbers that parquet.thrift and Thrift's compact protocol assign. */
+#ifndef MS_FORMAT_PARQUET_SPEC_H
+#define MS_FORMAT_PARQUET_SPEC_H
+
+#define MS_PQ_MAGIC "PAR1"
+#define MS_PQ_MAGIC_ENCRYPTED "PARE"
+#define MS_PQ_MAGIC_SIZE 4
+
+enum ms_pq_physical {
+	MS_PQ_BOOLEAN = 0,
+	MS_PQ_INT32 = 1,
+	MS_PQ_INT64 = 2,
+	MS_PQ_INT96 = 3,
+	MS_PQ_FLOAT = 4,
+	MS_PQ_DOUBLE = 5,
+	MS_PQ_BYTE_ARRAY = 6,
+	MS_PQ_FIXED_LEN_BYTE_ARRAY = 7,
+};
+
+enum ms_pq_repetition {
+	MS_PQ_REQUIRED = 0,
+	MS_PQ_OPTIONAL = 1,
+	MS_PQ_REPEATED = 2,
+};
+
+enum ms_pq_converted {
+	MS_PQ_CONVERTED_UTF8 = 0,
+	MS_PQ_CONVERTED_MAP = 1,
+	MS_PQ_CONVERTED_MAP_KEY_VALUE = 2,
+	MS_PQ_CONVERTED_LIST = 3,
+	MS_PQ_CONVERTED_ENUM = 4,
+	MS_PQ_CONVERTED_DECIMAL = 5,
+	MS_PQ_CONVERTED_DATE = 6,
+	MS_PQ_CONVERTED_TIME_MILLIS = 7,
+	MS_PQ_CONVERTED_TIME_MICROS = 8,
+	MS_PQ_CONVERTED_TIMESTAMP_MILLIS = 9,
+	MS_PQ_CONVERTED_TIMESTAMP_MICROS = 10,
+	MS_PQ_CONVERTED_UINT_8 = 11,
+	MS_PQ_CONVERTED_UINT_16 = 12,
+	MS_PQ_CONVERTED_UINT_32 = 13,
+	MS_PQ_CONVERTED_UINT_64 = 14,
+	MS_PQ_CONVERTED_INT_8 = 15,
+	MS_PQ_CONVERTED_INT_16 = 16,
+	MS_PQ_CONVERTED_INT_32 = 17,
+	MS_PQ_CONVERTED_INT_64 = 18,
+	MS_PQ_CONVERTED_JSON = 19,
+	MS_PQ_CONVERTED_BSON = 20,
+	MS_PQ_CONVERTED_INTERVAL = 21,
+};
+
+/* These three are the field ids of unions: LogicalType, TimeUnit and ColumnOrder. */
+enum ms_pq_logical {
+	MS_PQ_LOGICAL_STRING = 1,
+	MS_PQ_LOGICAL_MAP = 2,
+	MS_PQ_LOGICAL_LIST = 3,
+	MS_PQ_LOGICAL_ENUM = 4,
+	MS_PQ_LOGICAL_DECIMAL = 5,
+	MS_PQ_LOGICAL_DATE = 6,
+	MS_PQ_LOGICAL_TIME = 7,
+	MS_PQ_LOGICAL_TIMESTAMP = 8,
+	MS_PQ_LOGICAL_INTERVAL = 9, /* reserved: files have the converted type alone */
+	MS_PQ_LOGICAL_INTEGER = 10,
+	MS_PQ_LOGICAL_NULL = 11, /* UNKNOWN in parquet.thrift */
+	MS_PQ_LOGICAL_JSON = 12,
+	MS_PQ_LOGICAL_BSON = 13,
+	MS_PQ_LOGICAL_UUID = 14,
+	MS_PQ_LOGICAL_FLOAT16 = 15,
+};
+
+enum ms_pq_unit {
+	MS_PQ_MILLIS = 1,
+	MS_PQ_MICROS = 2,
+	MS_PQ_NANOS = 3,
+};
+
+enum ms_pq_order {
+	MS_PQ_TYPE_ORDER = 1,
+	MS_PQ_IEEE_754_TOTAL_ORDER = 2,
+};
+
+enum ms_pq_encoding {
+	MS_PQ_PLAIN = 0,
+	MS_PQ_PLAIN_DICTIONARY = 2,
+	MS_PQ_RLE = 3,
+	MS_PQ_BIT_PACKED = 4,
+	MS_PQ_DELTA_BINARY_PACKED = 5,
+	MS_PQ_DELTA_LENGTH_BYTE_ARRAY = 6,
+	MS_PQ_DELTA_BYTE_ARRAY = 7,
+	MS_PQ_RLE_DICTIONARY = 8,
+	MS_PQ_BYTE_STREAM_SPLIT = 9,
+};
+
+enum ms_pq_codec {
+	MS_PQ_UNCOMPRESSED = 0,
+	MS_PQ_SNAPPY = 1,
+	MS_PQ_GZIP = 2,
+	MS_PQ_LZO = 3,
+	MS_PQ_BROTLI = 4,
+	MS_PQ_LZ4 = 5,
+	MS_PQ_ZSTD = 6,
+	MS_PQ_LZ4_RAW = 7,
+};
+
+enum ms_pq_page_type {
+	MS_PQ_DATA_PAGE = 0,
+	MS_PQ_INDEX_PAGE = 1,
+	MS_PQ_DICTIONARY_PAGE = 2,
+	MS_PQ_DATA_PAGE_V2 = 3,
+};
+
+enum ms_thrift_type {
+	MS_THRIFT_STOP = 0,
+	MS_THRIFT_TRUE = 1,
+	MS_THRIFT_FALSE = 2,
+	MS_THRIFT_BYTE = 3,
+	MS_THRIFT_I16 = 4,
+	MS_THRIFT_I32 = 5,
+	MS_THRIFT_I64 = 6,
+	MS_THRIFT_DOUBLE = 7,
+	MS_THRIFT_BINARY = 8,
+	MS_THRIFT_LIST = 9,
+	MS_THRIFT_SET = 10,
+	MS_THRIFT_MAP = 11,
+	MS_THRIFT_STRUCT = 12,
+	MS_THRIFT_UUID = 13,
+};
+
+/* An INT96 is nanoseconds since midnight in 64 bits, then the Julian day in 32. */
+#define MS_PQ_JULIAN_DAY_OF_1970 2440588
+
+#endif
