@@ -27,6 +27,11 @@ MS_CHECKED enum ms_status ms_value_parse(struct ms_arena *arena, const struct ms
 					 struct ms_bytes text, struct ms_value *out,
 					 struct ms_error *err);
 
+/* The same by the field's format, if it has one. For many values, see schema/cells.h. */
+MS_CHECKED enum ms_status ms_field_parse(struct ms_arena *arena, const struct ms_field *field,
+					 struct ms_bytes text, struct ms_value *out,
+					 struct ms_error *err);
+
 /* What a file that lacks the field holds in it: null, or if it is required its default, else
  * zero, empty or the epoch. */
 MS_CHECKED enum ms_status ms_field_default(struct ms_arena *arena, const struct ms_field *field,
