@@ -22,16 +22,13 @@ struct ms_dirent {
 	struct ms_stat stat;
 };
 
-enum ms_list_detail {
-	MS_LIST_NAMES,	/* name alone */
-	MS_LIST_FOLLOW, /* and stat, through symbolic links */
-};
-
-typedef void ms_dirent_fn(void *context, const struct ms_dirent *entry);
+/* The name is valid during the call alone. */
+typedef void ms_name_fn(void *context, const char *name);
 
 /* Each function returns 0 or an errno value, and may be called from any thread. */
 struct ms_fs {
-	/* Never blocks on a FIFO or device: what is not a regular file is refused. */
+	/* Never blocks on a FIFO or device: what is not a regular file is refused, with EISDIR
+	 * or ENODEV. */
 	int (*open)(struct ms_fs *fs, const char *path, int *fd, struct ms_stat *stat);
 	/* *got is less than size only at the end of the file. */
 	int (*read)(struct ms_fs *fs, int fd, void *data, size_t size, uint64_t offset,
@@ -46,8 +43,11 @@ struct ms_fs {
 
 	int (*stat)(struct ms_fs *fs, const char *path, bool follow, struct ms_stat *stat);
 	/* Visits all but "." and "..", in no order. */
-	int (*list)(struct ms_fs *fs, const char *path, enum ms_list_detail detail,
-		    ms_dirent_fn *visit, void *context);
+	int (*list)(struct ms_fs *fs, const char *path, ms_name_fn *visit, void *context);
+	/* Fills in stat or error for each name in dir, through symbolic links. Fails only if dir
+	 * itself cannot be opened. */
+	int (*stat_names)(struct ms_fs *fs, const char *dir, struct ms_dirent *entries,
+			  size_t count);
 	/* The absolute path without links; the caller frees it. */
 	int (*resolve)(struct ms_fs *fs, const char *path, char **resolved);
 
