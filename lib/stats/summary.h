@@ -19,7 +19,7 @@ enum ms_bound_state {
 struct ms_bound {
 	enum ms_bound_state state;
 	uint32_t size;
-	/* Of the whole value behind a cut bound; 0 once several values were cut to it. */
+	/* Of the whole value behind a cut bound; 0 once it encloses any other value. */
 	uint64_t digest;
 	union {
 		ms_int128 integer;
