@@ -1,0 +1,130 @@
+#include "format/text/stream.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <strings.h>
+
+#include "format/text/compressed.h"
+
+#define ENCODED_BYTES ((size_t)16 << 10)
+/* No encoding makes more UTF-8 of one byte. */
+#define MOST_EXPANSION 12
+
+struct ms_stream {
+	const struct ms_input *input;
+	uint64_t offset;
+	struct ms_compressed *compressed;
+
+	bool converts, drained;
+	iconv_t iconv;
+	struct ms_buf encoded, converted;
+	size_t handed_out; /* of converted */
+};
+
+static bool is_compressed(const struct ms_data_file *file)
+{
+	return file->name[ms_text_strip_codec(file->name)] != '\0';
+}
+
+static bool is_converted(const struct ms_data_file *file)
+{
+	const char *encoding = file->options->encoding;
+
+	return encoding && strcasecmp(encoding, "UTF-8") != 0 && strcasecmp(encoding, "UTF8") != 0;
+}
+
+bool ms_stream_is_plain(const struct ms_data_file *file)
+{
+	return !is_compressed(file) && !is_converted(file);
+}
+
+enum ms_status ms_stream_open(struct ms_stream **out, const struct ms_data_file *file,
+			      uint64_t offset, struct ms_error *err)
+{
+	struct ms_stream *stream = *out = ms_alloc(1, sizeof(*stream));
+
+	stream->input = &file->input;
+	stream->offset = offset;
+	if (is_converted(file)) {
+		stream->iconv = iconv_open("UTF-8", file->options->encoding);
+		stream->converts = (intptr_t)stream->iconv != -1;
+		if (!stream->converts)
+			return ms_fail(err, MS_EUSAGE,
+				       "--encoding: \"%s\" is unknown; iconv -l lists the names",
+				       file->options->encoding);
+	}
+	if (is_compressed(file))
+		return ms_compressed_open(&stream->compressed, &file->input, file->name, err);
+	return MS_OK;
+}
+
+static enum ms_status read_bytes(struct ms_stream *stream, uint8_t *data, size_t size, size_t *got,
+				 struct ms_error *err)
+{
+	if (stream->compressed)
+		return ms_compressed_read(stream->compressed, data, size, got, err);
+	*got = MS_MIN(size, stream->input->stat.size - stream->offset);
+	stream->offset += *got;
+	return *got ? ms_input_read(stream->input, data, *got, stream->offset - *got, err) : MS_OK;
+}
+
+/* Replaces the converted text with the next piece. */
+static enum ms_status convert(struct ms_stream *stream, struct ms_error *err)
+{
+	struct ms_buf *from = &stream->encoded, *to = &stream->converted;
+	size_t got, room;
+	char *in, *out;
+	bool invalid;
+
+	if (read_bytes(stream, ms_buf_reserve(from, ENCODED_BYTES), ENCODED_BYTES, &got, err))
+		return ms_error_status(err);
+	from->size += got;
+	to->size = stream->handed_out = 0;
+	room = (from->size + 1) * MOST_EXPANSION;
+	in = (char *)from->data;
+	out = ms_buf_reserve(to, room);
+	invalid = iconv(stream->iconv, &in, &from->size, &out, &room) == (size_t)-1 &&
+		  (errno != EINVAL || got < ENCODED_BYTES);
+	stream->drained = invalid || got < ENCODED_BYTES;
+	/* Some encodings hold a letter back until they know that no accent follows. */
+	if (stream->drained)
+		iconv(stream->iconv, NULL, NULL, &out, &room);
+	memmove(from->data, in, from->size);
+	to->size = (size_t)((uint8_t *)out - to->data);
+	if (invalid)
+		ms_buf_add_byte(to, 0xff);
+	return MS_OK;
+}
+
+enum ms_status ms_stream_read(struct ms_stream *stream, uint8_t *data, size_t size, size_t *got,
+			      struct ms_error *err)
+{
+	if (!stream->converts)
+		return read_bytes(stream, data, size, got, err);
+	for (*got = 0; *got < size;) {
+		size_t part = MS_MIN(size - *got, stream->converted.size - stream->handed_out);
+
+		if (part) {
+			memcpy(data + *got, stream->converted.data + stream->handed_out, part);
+			stream->handed_out += part;
+			*got += part;
+		} else if (stream->drained) {
+			break;
+		} else if (convert(stream, err) != MS_OK) {
+			return ms_error_status(err);
+		}
+	}
+	return MS_OK;
+}
+
+void ms_stream_close(struct ms_stream *stream)
+{
+	if (!stream)
+		return;
+	if (stream->converts)
+		iconv_close(stream->iconv);
+	ms_compressed_close(stream->compressed);
+	ms_buf_release(&stream->encoded);
+	ms_buf_release(&stream->converted);
+	free(stream);
+}

@@ -1,0 +1,191 @@
+#include "format/text/window.h"
+
+#include <inttypes.h>
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "format/text/stream.h"
+
+#define BOM "\xef\xbb\xbf"
+
+void ms_text_split(struct ms_data_file *file)
+{
+	uint64_t size = file->input.stat.size;
+	bool divides = size > MS_SPLIT_BYTES && ms_stream_is_plain(file);
+	uint64_t each = divides ? MS_SPLIT_BYTES : size;
+
+	file->split_count = divides ? (size + each - 1) / each : 1;
+	file->splits = ms_arena_alloc(&file->arena, file->split_count, sizeof(*file->splits));
+	for (size_t i = 0; i < file->split_count; i++)
+		file->splits[i] =
+			(struct ms_split){ i * each, MS_MIN(each, size - i * each), MS_UNKNOWN };
+}
+
+uint64_t ms_text_split_end(const struct ms_data_file *file, size_t split)
+{
+	return split + 1 < file->split_count ? file->splits[split + 1].offset : UINT64_MAX;
+}
+
+enum ms_status ms_window_open(struct ms_window *window, const struct ms_data_file *file,
+			      uint64_t offset, struct ms_error *err)
+{
+	static const uint8_t nothing[MS_BUF_SLACK];
+
+	*window = (struct ms_window){
+		.data = nothing, .offset = offset, .step = MS_WINDOW_BYTES, .file = file
+	};
+	return ms_stream_open(&window->stream, file, offset, err);
+}
+
+static bool starts_with(struct ms_bytes text, const char *prefix)
+{
+	return text.size >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
+}
+
+/* What a file that is not text at all may be, by its first bytes. */
+static const char *mend_for_head(struct ms_bytes head)
+{
+	static const struct {
+		const char *magic, *mend;
+	} kinds[] = {
+		{ "\xff\xfe", "it looks like UTF-16, so give --encoding UTF-16" },
+		{ "\xfe\xff", "it looks like UTF-16, so give --encoding UTF-16" },
+		{ "\x1f\x8b", "it looks like gzip, so its name must end in .gz" },
+		{ "\x28\xb5\x2f\xfd", "it looks like zstd, so its name must end in .zst" },
+		{ "\xfd\x37zXZ", "it looks like xz, so its name must end in .xz" },
+	};
+
+	for (size_t i = 0; i < MS_COUNT(kinds); i++)
+		if (starts_with(head, kinds[i].magic))
+			return kinds[i].mend;
+	return NULL;
+}
+
+static enum ms_status fail_invalid(const struct ms_window *window, struct ms_error *err)
+{
+	const char *encoding = window->file->options->encoding;
+
+	if (encoding)
+		ms_error_set(err, MS_ECORRUPT, "the text is not valid %s; give another --encoding",
+			     encoding);
+	else
+		ms_error_set(err, MS_ECORRUPT,
+			     "byte 0x%02x is not valid UTF-8; "
+			     "name the file's encoding, as in --encoding windows-1252",
+			     window->rest[0]);
+	return ms_text_locate(window->file, window->offset + window->size, err);
+}
+
+/* Leaves out the BOM, or the tail of a character that starts before the window. */
+static enum ms_status trim_start(struct ms_window *window, struct ms_error *err)
+{
+	struct ms_buf *buf = &window->buf;
+	const char *mend = window->offset ? NULL : mend_for_head(ms_buf_bytes(buf));
+	size_t skip = 0;
+
+	if (mend)
+		return ms_fail(err, MS_ECORRUPT, ":1: the text is not valid UTF-8; %s", mend);
+	if (!window->offset && starts_with(ms_buf_bytes(buf), BOM))
+		skip = strlen(BOM);
+	while (window->offset && skip < MS_MIN(buf->size, 3) && (buf->data[skip] & 0xc0) == 0x80)
+		skip++;
+	if (skip)
+		memmove(buf->data, buf->data + skip, buf->size - skip);
+	buf->size -= skip;
+	window->offset += skip;
+	return MS_OK;
+}
+
+/* A long record doubles the window, so that reading it again and again takes linear time. */
+static size_t read_size(const struct ms_window *window)
+{
+	size_t size = MS_MAX(window->step, window->size);
+
+	size = MS_MIN(size, MS_MAX_RECORD + sizeof(window->rest) - window->size);
+	if (ms_stream_is_plain(window->file))
+		size = MS_MIN(size, window->file->input.stat.size + 1);
+	return MS_MAX(size, 2 * sizeof(window->rest));
+}
+
+/* Shows the valid text that was read, and keeps the rest for later, so that errors come in the
+ * order of the file. */
+static void validate(struct ms_window *window, bool last)
+{
+	struct ms_buf *buf = &window->buf;
+	size_t rest;
+
+	window->size += ms_utf8_valid_prefix(
+		ms_bytes_at(buf->data + window->size, buf->size - window->size));
+	rest = buf->size - window->size;
+	window->invalid = rest >= sizeof(window->rest) || (rest && last);
+	window->ended = last && !rest;
+	window->rest_size = MS_MIN(rest, sizeof(window->rest));
+	memcpy(window->rest, buf->data + window->size, window->rest_size);
+	memset(buf->data + window->size, 0, MS_BUF_SLACK);
+}
+
+enum ms_status ms_window_fill(struct ms_window *window, struct ms_error *err)
+{
+	struct ms_buf *buf = &window->buf;
+	bool first = !buf->data;
+	size_t size, got;
+
+	if (window->invalid)
+		return fail_invalid(window, err);
+	window->offset += window->at;
+	buf->size = window->size -= window->at;
+	if (window->at)
+		memmove(buf->data, buf->data + window->at, window->size);
+	window->at = 0;
+	if (window->size > MS_MAX_RECORD) {
+		ms_error_set(err, MS_ELIMIT, "a record is longer than the limit of %zu MiB",
+			     MS_MAX_RECORD >> 20);
+		return ms_text_locate(window->file, window->offset, err);
+	}
+	size = read_size(window);
+	ms_buf_add(buf, window->rest, window->rest_size);
+	if (ms_check_canceled(err) != MS_OK || ms_buf_try_reserve(buf, size, err) != MS_OK)
+		return ms_error_status(err);
+	window->data = buf->data;
+	if (ms_stream_read(window->stream, buf->data + buf->size, size, &got, err) != MS_OK)
+		return ms_error_status(err);
+	buf->size += got;
+	if (first && trim_start(window, err) != MS_OK)
+		return ms_error_status(err);
+	validate(window, got < size);
+	return MS_OK;
+}
+
+void ms_window_close(struct ms_window *window)
+{
+	ms_stream_close(window->stream);
+	ms_buf_release(&window->buf);
+	*window = (struct ms_window){ 0 };
+}
+
+uint64_t ms_text_line_at(const struct ms_data_file *file, uint64_t offset)
+{
+	uint8_t *text = ms_alloc(MS_HEAD_BYTES, 1), previous = 0;
+	struct ms_error ignored;
+	struct ms_stream *stream;
+	uint64_t line = 1;
+	size_t got = 1;
+
+	if (ms_stream_open(&stream, file, 0, &ignored) != MS_OK)
+		offset = 0;
+	for (; offset && got; offset -= got) {
+		if (ms_stream_read(stream, text, MS_MIN(offset, MS_HEAD_BYTES), &got, &ignored))
+			break;
+		for (size_t i = 0; i < got; previous = text[i++])
+			line += text[i] == '\r' || (text[i] == '\n' && previous != '\r');
+	}
+	ms_stream_close(stream);
+	free(text);
+	return line;
+}
+
+enum ms_status ms_text_locate(const struct ms_data_file *file, uint64_t offset,
+			      struct ms_error *err)
+{
+	return ms_wrap(err, ":%" PRIu64, ms_text_line_at(file, offset));
+}

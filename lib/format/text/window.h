@@ -1,0 +1,57 @@
+/* A moving window on a file's text, in bounded memory. Offsets count bytes of the text, after
+ * decompression and conversion. */
+#ifndef MS_FORMAT_TEXT_WINDOW_H
+#define MS_FORMAT_TEXT_WINDOW_H
+
+#include "format/format.h"
+
+/* With what is made of it, this much text stays in a core's cache. */
+#define MS_WINDOW_BYTES ((size_t)256 << 10)
+/* Enough of a file's head to guess from. */
+#define MS_HEAD_BYTES ((size_t)64 << 10)
+
+/* For a format's open: sets the file's splits, at least one. A compressed or converted file has
+ * one. A text reader works with splits of any size that lie end to end from 0. */
+void ms_text_split(struct ms_data_file *file);
+/* The offset at which the next split starts; UINT64_MAX for the last. */
+uint64_t ms_text_split_end(const struct ms_data_file *file, size_t split);
+
+struct ms_window {
+	/* Valid UTF-8, without the file's BOM, followed by MS_BUF_SLACK zero bytes. */
+	const uint8_t *data;
+	size_t size;
+	size_t at;	 /* the reader's place: it has no more use for what lies before */
+	uint64_t offset; /* of data[0] */
+	bool ended;	 /* no text follows data */
+	size_t step;	 /* how much a fill reads; the reader may change it */
+
+	const struct ms_data_file *file;
+	struct ms_stream *stream;
+	struct ms_buf buf;
+	/* What was read but is not yet a whole character, or never will be. */
+	uint8_t rest[4];
+	size_t rest_size;
+	bool invalid;
+};
+
+/* Starts empty. offset is 0 or lies in a plain file; inside a character, it moves on to the
+ * next. The caller closes the window, also after a failure. */
+MS_CHECKED enum ms_status ms_window_open(struct ms_window *window, const struct ms_data_file *file,
+					 uint64_t offset, struct ms_error *err);
+/* Drops what lies before at, which becomes 0, and adds text or sets ended. What is kept counts
+ * as one unfinished record, and so must not pass MS_MAX_RECORD. */
+MS_CHECKED enum ms_status ms_window_fill(struct ms_window *window, struct ms_error *err);
+void ms_window_close(struct ms_window *window); /* accepts a zeroed one */
+
+static inline uint64_t ms_window_offset_of(const struct ms_window *window, const uint8_t *place)
+{
+	return window->offset + (uint64_t)(place - window->data);
+}
+
+/* The line, from 1, that holds an offset. It reads the file up to there, so it is for errors. */
+uint64_t ms_text_line_at(const struct ms_data_file *file, uint64_t offset);
+/* Puts the ":LINE: " of an offset in front of an error, and returns its status. */
+enum ms_status ms_text_locate(const struct ms_data_file *file, uint64_t offset,
+			      struct ms_error *err);
+
+#endif
