@@ -35,9 +35,12 @@ struct ms_skipped {
 	const char *reason;
 };
 
+#define MS_UUID_SIZE 37 /* as text, with its NUL */
+
 /* A line of the history. */
 struct ms_snapshot_info {
 	int64_t id; /* the version that committed it */
+	char commit_uuid[MS_UUID_SIZE];
 	int64_t committed_ms;
 	enum ms_operation operation;
 	bool pinned;
@@ -65,7 +68,7 @@ struct ms_snapshot {
 	size_t skipped_count;
 
 	/* From here on the store fills in. */
-	struct ms_ref manifest_list;
+	struct ms_ref manifest_list, puffin;
 	const char *metadata_file; /* absolute */
 	bool iceberg_readable;
 	struct ms_strings iceberg_notes;

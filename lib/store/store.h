@@ -20,7 +20,8 @@ MS_CHECKED enum ms_status ms_store_locate(struct ms_arena *arena, struct ms_fs *
 /* The newest version of a store. Starts as { 0 }. */
 struct ms_head {
 	int64_t version; /* 0 if there never was one */
-	char table_uuid[37];
+	bool damaged;
+	char table_uuid[MS_UUID_SIZE];
 	struct ms_snapshot *snapshot;	  /* NULL if there is no table, or it was dropped */
 	struct ms_snapshot_info *history; /* the kept snapshots, oldest first */
 	size_t history_count;
@@ -33,10 +34,15 @@ MS_CHECKED enum ms_status ms_head_load(const struct ms_store *store, struct ms_h
 				       struct ms_error *err);
 void ms_head_release(struct ms_head *head);
 
-/* Any kept snapshot; MS_ENOENT for another id. */
+/* Any kept snapshot, which the caller destroys; MS_ENOENT for another id. */
 MS_CHECKED enum ms_status ms_snapshot_load(const struct ms_store *store, const struct ms_head *head,
 					   int64_t id, struct ms_snapshot **out,
 					   struct ms_error *err);
+
+/* The id of the snapshot that was current at a time, in milliseconds since 1970; MS_ENOENT if
+ * none that is kept is so old. */
+MS_CHECKED enum ms_status ms_snapshot_at(const struct ms_head *head, int64_t time_ms, int64_t *id,
+					 struct ms_error *err);
 
 /* Loads the head and calls read. When a stored file has gone (MS_ENOENT) because a newer version
  * swept it, does both again, so read must not have printed anything by then. */
