@@ -1,5 +1,10 @@
-lib_libcore_la_SOURCES += lib/scan/expr.h
-lib_libcore_la_SOURCES += lib/scan/lexer.h
-lib_libcore_la_SOURCES += lib/scan/predicate.h
-lib_libcore_la_SOURCES += lib/scan/render.h
+lib_libcore_la_SOURCES += lib/scan/bind.c lib/scan/condition.h
+lib_libcore_la_SOURCES += lib/scan/expr.c lib/scan/expr.h
+lib_libcore_la_SOURCES += lib/scan/filter.c lib/scan/predicate.h
+lib_libcore_la_SOURCES += lib/scan/lexer.c lib/scan/lexer.h
+lib_libcore_la_SOURCES += lib/scan/like.c lib/scan/like.h
+lib_libcore_la_SOURCES += lib/scan/number.c lib/scan/number.h
+lib_libcore_la_SOURCES += lib/scan/operand.c lib/scan/operand.h
+lib_libcore_la_SOURCES += lib/scan/render.c lib/scan/render.h
 lib_libcore_la_SOURCES += lib/scan/scan.h
+lib_libcore_la_SOURCES += lib/scan/set.c lib/scan/set.h

@@ -8,7 +8,8 @@
 /* Does not change once bound, so threads may share one. */
 struct ms_predicate;
 
-/* The result lives in arena and borrows schema. A column's parts are a top-level field and then
+/* A NULL expr is always true. The result lives in arena and borrows schema and the literals.
+ * A column's parts are a top-level field and then
  * fields of structs, or else together one name. MS_EUSAGE for an unknown column, or for operands
  * that cannot be compared. */
 MS_CHECKED enum ms_status ms_predicate_bind(struct ms_arena *arena, const struct ms_expr *expr,

@@ -1,0 +1,418 @@
+#include "scan/condition.h"
+
+#include "scan/operand.h"
+
+struct binder {
+	struct ms_arena *arena;
+	const struct ms_schema *schema;
+	struct ms_predicate *predicate;
+	bool *named; /* for each column */
+	struct ms_error *err;
+};
+
+/* What a condition tests: a column, or else a constant. */
+struct subject {
+	const struct ms_expr *expr;
+	size_t column; /* MS_ABSENT for a constant */
+	struct ms_type type;
+	struct ms_value key;
+};
+
+static enum ms_status bind_condition(struct binder *binder, const struct ms_expr *expr,
+				     bool negated, struct ms_condition *out);
+
+static struct ms_condition constant(bool truth)
+{
+	return (struct ms_condition){ .kind = truth ? MS_ALL_OF : MS_ANY_OF };
+}
+
+static const char *type_name(const struct binder *binder, const struct ms_type *type)
+{
+	struct ms_buf text = { 0 };
+	const char *name;
+
+	ms_type_format(&text, type);
+	name = ms_arena_strdup(binder->arena, ms_buf_text(&text));
+	ms_buf_release(&text);
+	return name;
+}
+
+static const char *describe(const struct binder *binder, const struct subject *subject)
+{
+	const char *type = type_name(binder, &subject->type);
+
+	if (subject->column == MS_ABSENT)
+		return ms_arena_printf(binder->arena, "a value of type %s", type);
+	return ms_arena_printf(binder->arena, "column \"%s\" (%s)",
+			       binder->predicate->columns.items[subject->column].name, type);
+}
+
+/* By parts first, so that a.b and `a.b` stay apart where a table has both. */
+static size_t follow_parts(const struct binder *binder, const struct ms_expr *expr)
+{
+	const struct ms_columns *columns = &binder->predicate->columns;
+	const struct ms_schema *level = binder->schema;
+	const struct ms_field *field = NULL;
+
+	for (size_t i = 0; i < expr->part_count; i++) {
+		size_t found = ms_schema_find(level, expr->parts[i]);
+
+		if (found == MS_ABSENT)
+			return MS_ABSENT;
+		field = &level->fields[found];
+		level = &field->type.children;
+	}
+	for (size_t i = 0; i < columns->count; i++)
+		if (columns->items[i].field == field)
+			return i;
+	return MS_ABSENT;
+}
+
+static enum ms_status bind_column(struct binder *binder, struct subject *out)
+{
+	struct ms_predicate *predicate = binder->predicate;
+	enum ms_status status;
+
+	if ((out->column = follow_parts(binder, out->expr)) == MS_ABSENT &&
+	    (status =
+		     ms_columns_require(&predicate->columns, ms_expr_name(binder->arena, out->expr),
+					&out->column, binder->err)) != MS_OK)
+		return status;
+	out->type = *ms_predicate_type(predicate, out->column);
+	predicate->uses[predicate->columns.items[out->column].top] = true;
+	if (!binder->named[out->column])
+		predicate->named[predicate->named_count++] = out->column;
+	binder->named[out->column] = true;
+	return MS_OK;
+}
+
+/* A literal that states its type must be of that type, whatever it is compared with. */
+static enum ms_status bind_subject(struct binder *binder, const struct ms_expr *expr,
+				   struct subject *out)
+{
+	struct ms_place place = { .key.is_null = true };
+
+	*out = (struct subject){ .expr = expr, .column = MS_ABSENT };
+	if (expr->kind == MS_EXPR_COLUMN)
+		return bind_column(binder, out);
+	out->type = ms_literal_type(binder->arena, expr);
+	if (out->type.kind != MS_NULL && !ms_literal_place(binder->arena, expr, &out->type, &place))
+		return ms_fail_at(binder->err, expr->source, expr->offset, "'%s' is not a valid %s",
+				  expr->text, ms_type_sql_name(&out->type));
+	out->key = place.key;
+	return MS_OK;
+}
+
+static struct ms_condition test_of(const struct subject *subject, struct ms_set set)
+{
+	if (subject->type.kind == MS_NULL)
+		return constant(set.has_null);
+	if (subject->column == MS_ABSENT)
+		return constant(ms_set_has(&set, &subject->key));
+	return (struct ms_condition){ MS_IN_SET, .column = subject->column, .set = set };
+}
+
+static struct ms_value next_key(struct ms_arena *arena, bool of_bytes, struct ms_value key)
+{
+	if (of_bytes)
+		key.bytes = ms_bytes_at(ms_arena_copy(arena, key.bytes.data, key.bytes.size),
+					key.bytes.size + 1);
+	else
+		key.integer++;
+	return key;
+}
+
+static struct ms_set set_around(struct ms_arena *arena, bool of_bytes, struct ms_place place,
+				unsigned comparison)
+{
+	struct ms_set set = { of_bytes, .has_first = comparison & MS_LESS };
+
+	set.cuts = ms_arena_alloc(arena, 2, sizeof(*set.cuts));
+	if (!place.above && !!(comparison & MS_EQUAL) != set.has_first)
+		set.cuts[set.count++] = place.key;
+	if (!!(comparison & MS_GREATER) != ms_set_has_run(&set, set.count))
+		set.cuts[set.count++] = next_key(arena, of_bytes, place.key);
+	return set;
+}
+
+static const char *how_to_write(const struct ms_type *type)
+{
+	static const char *const examples[] = {
+		[MS_BOOLEAN] = "TRUE or FALSE",
+		[MS_BINARY] = "hex digits, as in X'00ff'",
+		[MS_DATE] = "a date, as in '2024-01-31'",
+		[MS_TIME] = "a time, as in '13:05:00'",
+		[MS_TIMESTAMP] = "a time, as in '2024-01-31 13:05:00'",
+	};
+
+	if (ms_family_of(type) == MS_FAMILY_NONE)
+		return "only IS NULL and IS NOT NULL";
+	return examples[type->kind] ? examples[type->kind] : "a number";
+}
+
+/* The subject's values for which the comparison with the literal is true. */
+static enum ms_status bind_literal(struct binder *binder, const struct subject *subject,
+				   unsigned comparison, const struct ms_expr *literal,
+				   struct ms_set *out)
+{
+	enum ms_family family = ms_family_of(&subject->type);
+	struct subject alone;
+	struct ms_place place;
+	enum ms_status status = bind_subject(binder, literal, &alone);
+
+	*out = (struct ms_set){ 0 };
+	if (status != MS_OK || literal->literal == MS_LITERAL_NULL || subject->type.kind == MS_NULL)
+		return status;
+	if (family == MS_FAMILY_NONE ||
+	    !ms_literal_place(binder->arena, literal, &subject->type, &place))
+		return ms_fail_at(binder->err, literal->source, literal->offset,
+				  "%s cannot be compared with '%s': it takes %s",
+				  describe(binder, subject), literal->text,
+				  how_to_write(&subject->type));
+	*out = set_around(binder->arena, family == MS_FAMILY_BYTES, place, comparison);
+	return MS_OK;
+}
+
+static enum ms_status bind_pair(struct binder *binder, const struct subject *left,
+				unsigned comparison, const struct ms_expr *expr,
+				struct ms_condition *out)
+{
+	enum ms_family family = ms_family_of(&left->type);
+	struct subject right;
+
+	if (bind_subject(binder, expr, &right) != MS_OK)
+		return ms_fail(binder->err, MS_EUSAGE, "%s%s", binder->err->message,
+			       family == MS_FAMILY_BYTES ? " (text goes in single quotes)" : "");
+	if (left->type.kind == MS_NULL || right.type.kind == MS_NULL)
+		*out = constant(false);
+	else if (family == MS_FAMILY_NONE || family != ms_family_of(&right.type))
+		return ms_fail_at(binder->err, expr->source, expr->offset,
+				  "%s cannot be compared with %s", describe(binder, left),
+				  describe(binder, &right));
+	else
+		*out = (struct ms_condition){ MS_PAIR, .column = left->column,
+					      .other = right.column, .comparison = comparison };
+	return MS_OK;
+}
+
+static enum ms_status bind_compare(struct binder *binder, const struct ms_expr *expr, bool negated,
+				   struct ms_condition *out)
+{
+	/* Of two literals, a string gives way to the other's type. */
+	bool swap = expr->children[0].kind == MS_EXPR_LITERAL &&
+		    (expr->children[1].kind == MS_EXPR_COLUMN ||
+		     expr->children[0].literal == MS_LITERAL_STRING);
+	const struct ms_expr *object = &expr->children[!swap];
+	unsigned comparison = expr->comparison ^ (negated ? MS_NOT_EQUAL | MS_EQUAL : 0);
+	struct subject subject;
+	struct ms_set set;
+	enum ms_status status;
+
+	if (swap && !(comparison & MS_LESS) != !(comparison & MS_GREATER))
+		comparison ^= MS_NOT_EQUAL;
+	if ((status = bind_subject(binder, &expr->children[swap], &subject)) != MS_OK)
+		return status;
+	if (object->kind == MS_EXPR_COLUMN)
+		return bind_pair(binder, &subject, comparison, object, out);
+	if ((status = bind_literal(binder, &subject, comparison, object, &set)) == MS_OK)
+		*out = test_of(&subject, set);
+	return status;
+}
+
+static enum ms_status bind_in(struct binder *binder, const struct ms_expr *expr, bool negated,
+			      struct ms_condition *out)
+{
+	size_t count = expr->count - 1;
+	struct ms_set *sets = ms_alloc(count, sizeof(*sets));
+	struct subject subject;
+	enum ms_status status = bind_subject(binder, expr->children, &subject);
+
+	for (size_t i = 0; i < count && status == MS_OK; i++)
+		status = bind_literal(binder, &subject, negated ? MS_NOT_EQUAL : MS_EQUAL,
+				      &expr->children[i + 1], &sets[i]);
+	if (status == MS_OK)
+		*out = test_of(&subject,
+			       ms_set_combine(binder->arena, sets, count, negated ? count : 1));
+	free(sets);
+	return status;
+}
+
+static enum ms_status bind_is_null(struct binder *binder, const struct ms_expr *expr, bool negated,
+				   struct ms_condition *out)
+{
+	struct subject subject;
+	enum ms_status status = bind_subject(binder, expr->children, &subject);
+
+	if (status == MS_OK)
+		*out = test_of(&subject,
+			       (struct ms_set){ .has_null = !negated, .has_first = negated });
+	return status;
+}
+
+static enum ms_status compile_like(struct binder *binder, const struct ms_expr *expr,
+				   struct ms_like *out)
+{
+	const struct ms_expr *last = &expr->children[expr->count - 1];
+	const char *escape = expr->count > 2 ? last->text : "";
+	size_t characters = 0;
+
+	for (const char *at = escape; *at; at++)
+		characters += (*at & 0xc0) != 0x80;
+	if (characters > 1)
+		return ms_fail_at(binder->err, last->source, last->offset,
+				  "ESCAPE takes one character");
+	if (!ms_like_compile(binder->arena, expr->children[1].text, escape, out))
+		return ms_fail_at(binder->err, expr->source, expr->children[1].offset,
+				  "the pattern ends in its escape character");
+	return MS_OK;
+}
+
+/* The pattern's fixed start becomes a test of its own, which bounds can decide. */
+static enum ms_status bind_like(struct binder *binder, const struct ms_expr *expr, bool negated,
+				struct ms_condition *out)
+{
+	struct ms_condition *both = ms_arena_alloc(binder->arena, 2, sizeof(*both));
+	struct subject subject;
+	struct ms_like like;
+	enum ms_status status = bind_subject(binder, expr->children, &subject);
+
+	*out = constant(false);
+	if (status != MS_OK || subject.type.kind == MS_NULL ||
+	    expr->children[1].literal == MS_LITERAL_NULL ||
+	    expr->children[expr->count - 1].literal == MS_LITERAL_NULL)
+		return status;
+	if (ms_family_of(&subject.type) != MS_FAMILY_BYTES)
+		return ms_fail_at(binder->err, expr->source, expr->offset,
+				  "LIKE needs text, not %s", describe(binder, &subject));
+	if ((status = compile_like(binder, expr, &like)) != MS_OK)
+		return status;
+	like.candidates.has_first ^= negated;
+	both[0] = test_of(&subject, like.candidates);
+	both[1] = (struct ms_condition){ MS_IS_LIKE, .column = subject.column, .like = like,
+					 .negated = negated };
+	if (like.exact)
+		*out = both[0];
+	else if (subject.column == MS_ABSENT)
+		*out = constant(ms_like_matches(&like, subject.key.bytes) != negated);
+	else
+		*out = (struct ms_condition){ negated ? MS_ANY_OF : MS_ALL_OF, .children = both,
+					      .count = 2 };
+	return MS_OK;
+}
+
+/* Cheap tests first, and those of one column together. */
+static int compare_conditions(const void *left, const void *right)
+{
+	static const int costs[] = {
+		[MS_IN_SET] = 0, [MS_PAIR] = 1, [MS_IS_LIKE] = 2, [MS_ALL_OF] = 3, [MS_ANY_OF] = 3,
+	};
+	const struct ms_condition *a = left, *b = right;
+
+	if (costs[a->kind] != costs[b->kind])
+		return costs[a->kind] - costs[b->kind];
+	return (a->column > b->column) - (a->column < b->column);
+}
+
+/* Makes one set of each column's, so that x > 1 AND x < 5 is judged and estimated as a range. */
+static struct ms_condition join(struct ms_arena *arena, enum ms_condition_kind kind,
+				struct ms_condition *items, size_t count)
+{
+	struct ms_condition out = { kind, .children = ms_arena_alloc(arena, count, sizeof(out)) };
+	struct ms_set *sets = ms_alloc(count + 1, sizeof(*sets));
+
+	if (count)
+		qsort(items, count, sizeof(*items), compare_conditions);
+	for (size_t i = 0, same; i < count; i += MS_MAX(same, 1)) {
+		struct ms_condition *child = &out.children[out.count++];
+
+		*child = items[i];
+		for (same = 0; i + same < count && items[i + same].kind == MS_IN_SET &&
+			       items[i + same].column == child->column;
+		     same++)
+			sets[same] = items[i + same].set;
+		if (same > 1)
+			child->set =
+				ms_set_combine(arena, sets, same, kind == MS_ALL_OF ? same : 1);
+	}
+	free(sets);
+	return out.count == 1 ? out.children[0] : out;
+}
+
+static enum ms_status bind_chain(struct binder *binder, const struct ms_expr *expr, bool negated,
+				 struct ms_condition *out)
+{
+	enum ms_condition_kind kind =
+		(expr->kind == MS_EXPR_AND) != negated ? MS_ALL_OF : MS_ANY_OF;
+	struct ms_condition *items = NULL, child;
+	size_t count = 0;
+	enum ms_status status = MS_OK;
+
+	for (size_t i = 0; i < expr->count; i++) {
+		if ((status = bind_condition(binder, &expr->children[i], negated, &child)) != MS_OK)
+			goto out;
+		if (child.kind != kind)
+			*MS_PUSH(items, count) = child;
+		for (size_t j = 0; child.kind == kind && j < child.count; j++)
+			*MS_PUSH(items, count) = child.children[j];
+	}
+	*out = join(binder->arena, kind, items, count);
+out:
+	free(items);
+	return status;
+}
+
+static enum ms_status bind_condition(struct binder *binder, const struct ms_expr *expr,
+				     bool negated, struct ms_condition *out)
+{
+	*out = constant(false);
+	switch (expr->kind) {
+	case MS_EXPR_COMPARE:
+		return bind_compare(binder, expr, negated, out);
+	case MS_EXPR_IN:
+		return bind_in(binder, expr, negated, out);
+	case MS_EXPR_LIKE:
+		return bind_like(binder, expr, negated, out);
+	case MS_EXPR_IS_NULL:
+		return bind_is_null(binder, expr, negated, out);
+	case MS_EXPR_NOT:
+		return bind_condition(binder, expr->children, !negated, out);
+	case MS_EXPR_AND:
+	case MS_EXPR_OR:
+		return bind_chain(binder, expr, negated, out);
+	default:
+		return ms_fail_at(binder->err, expr->source, expr->offset, "expected a condition");
+	}
+}
+
+static void number_tests(struct ms_condition *condition, size_t *count)
+{
+	if (condition->kind != MS_ALL_OF && condition->kind != MS_ANY_OF)
+		condition->number = (*count)++;
+	for (size_t i = 0; i < condition->count; i++)
+		number_tests(&condition->children[i], count);
+}
+
+enum ms_status ms_predicate_bind(struct ms_arena *arena, const struct ms_expr *expr,
+				 const struct ms_schema *schema, const struct ms_predicate **out,
+				 struct ms_error *err)
+{
+	struct ms_predicate *predicate = ms_arena_alloc(arena, 1, sizeof(*predicate));
+	struct binder binder = { arena, schema, predicate, NULL, err };
+	enum ms_status status = MS_OK;
+
+	predicate->root = constant(true);
+	predicate->columns = ms_columns_of(arena, schema);
+	predicate->named = ms_arena_alloc(arena, predicate->columns.count, sizeof(size_t));
+	predicate->uses = ms_arena_alloc(arena, schema->count, sizeof(bool));
+	binder.named = ms_arena_alloc(arena, predicate->columns.count, sizeof(bool));
+	if (expr)
+		status = bind_condition(&binder, expr, false, &predicate->root);
+	number_tests(&predicate->root, &predicate->test_count);
+	*out = status == MS_OK ? predicate : NULL;
+	return status;
+}
+
+bool ms_predicate_uses(const struct ms_predicate *predicate, size_t field)
+{
+	return predicate->uses[field];
+}

@@ -1,0 +1,217 @@
+#include "scan/condition.h"
+
+#include "scan/operand.h"
+
+/* A test's answer for each entry of the dictionary that it saw last. */
+struct memo {
+	uint64_t dictionary_id;
+	struct ms_buf answers;
+};
+
+struct ms_filter {
+	const struct ms_predicate *predicate;
+	struct memo *memos; /* one for each test */
+	const struct ms_vector *columns;
+	size_t rows;
+	struct ms_arena scratch;
+};
+
+struct ms_filter *ms_filter_new(const struct ms_predicate *predicate)
+{
+	struct ms_filter *filter = ms_alloc(1, sizeof(*filter));
+
+	filter->predicate = predicate;
+	filter->memos = ms_alloc(predicate->test_count, sizeof(*filter->memos));
+	return filter;
+}
+
+void ms_filter_destroy(struct ms_filter *filter)
+{
+	if (!filter)
+		return;
+	for (size_t i = 0; i < filter->predicate->test_count; i++)
+		ms_buf_release(&filter->memos[i].answers);
+	ms_arena_release(&filter->scratch);
+	free(filter->memos);
+	free(filter);
+}
+
+const struct ms_vector *ms_column_vector(const struct ms_columns *columns, size_t column,
+					 const struct ms_vector *fields)
+{
+	const struct ms_column *item = &columns->items[column];
+
+	if (item->parent == MS_ABSENT)
+		return &fields[item->top];
+	return &ms_column_vector(columns, item->parent, fields)->children[item->child];
+}
+
+/* The usual case of one range of 64-bit keys, or all but one, needs no branch. */
+static void test_range(const struct ms_set *set, const struct ms_vector *vector, size_t count,
+		       uint8_t *restrict out)
+{
+	ms_int128 low = MS_MAX(set->cuts[0].integer, INT64_MIN);
+	ms_int128 high = set->count > 1 ? MS_MIN(set->cuts[1].integer - 1, INT64_MAX) : INT64_MAX;
+	uint64_t first = (uint64_t)low, span = (uint64_t)high - first;
+	const int64_t *int64s = vector->int64s;
+	const double *doubles = vector->doubles;
+	bool outside = set->has_first;
+
+	if (low > high)
+		memset(out, outside, count);
+	else if (ms_type_storage(vector->type) == MS_STORAGE_INT64)
+		for (size_t i = 0; i < count; i++)
+			out[i] = ((uint64_t)int64s[i] - first <= span) != outside;
+	else
+		for (size_t i = 0; i < count; i++)
+			out[i] = ((uint64_t)ms_real_key(doubles[i]) - first <= span) != outside;
+}
+
+static struct ms_value key_in_slot(const struct ms_vector *vector, enum ms_storage storage,
+				   size_t slot)
+{
+	switch (storage) {
+	case MS_STORAGE_INT64:
+		return (struct ms_value){ .integer = vector->int64s[slot] };
+	case MS_STORAGE_INT128:
+		return (struct ms_value){ .integer = vector->int128s[slot] };
+	case MS_STORAGE_DOUBLE:
+		return (struct ms_value){ .integer = ms_real_key(vector->doubles[slot]) };
+	default:
+		return (struct ms_value){ .bytes = vector->bytes[slot] };
+	}
+}
+
+/* Answers for the vector's slots, whether they are rows or a dictionary's entries. */
+static void test_slots(const struct ms_condition *test, const struct ms_vector *vector,
+		       size_t count, uint8_t *out)
+{
+	enum ms_storage storage = ms_type_storage(vector->type);
+
+	if (test->kind == MS_IS_LIKE) {
+		for (size_t i = 0; i < count; i++)
+			out[i] = ms_like_matches(&test->like, vector->bytes[i]) != test->negated;
+	} else if (test->set.count <= 2 &&
+		   (storage == MS_STORAGE_INT64 || storage == MS_STORAGE_DOUBLE)) {
+		test_range(&test->set, vector, count, out);
+	} else {
+		for (size_t i = 0; i < count; i++) {
+			struct ms_value key = key_in_slot(vector, storage, i);
+
+			out[i] = ms_set_has_run(&test->set, ms_set_run(&test->set, &key));
+		}
+	}
+}
+
+static void test_dictionary(struct ms_filter *filter, const struct ms_condition *test,
+			    const struct ms_vector *vector, uint8_t *restrict out)
+{
+	struct memo *memo = &filter->memos[test->number];
+	const uint32_t *indices = vector->indices;
+	const uint8_t *answers;
+
+	if (!memo->dictionary_id || memo->dictionary_id != vector->dictionary_id) {
+		memo->dictionary_id = vector->dictionary_id;
+		test_slots(test, vector, vector->dictionary_size,
+			   ms_buf_reserve(&memo->answers, vector->dictionary_size));
+	}
+	answers = memo->answers.data;
+	for (size_t i = 0, rows = filter->rows; i < rows; i++)
+		out[i] = answers[indices[i]];
+}
+
+static void test_column(struct ms_filter *filter, const struct ms_condition *test,
+			uint8_t *restrict out)
+{
+	const struct ms_vector *vector =
+		ms_column_vector(&filter->predicate->columns, test->column, filter->columns);
+	const uint8_t *valid = vector->valid;
+	size_t rows = filter->rows;
+	uint8_t for_null = test->set.has_null;
+
+	if (test->kind == MS_IN_SET && test->set.count == 0)
+		memset(out, test->set.has_first, rows);
+	else if (vector->indices)
+		test_dictionary(filter, test, vector, out);
+	else
+		test_slots(test, vector, rows, out);
+	for (size_t i = 0; valid && i < rows; i++)
+		out[i] = (out[i] & valid[i]) | (for_null & (valid[i] ^ 1));
+}
+
+static void test_pair(const struct ms_filter *filter, const struct ms_condition *test, uint8_t *out)
+{
+	const struct ms_columns *columns = &filter->predicate->columns;
+	const struct ms_vector *left = ms_column_vector(columns, test->column, filter->columns);
+	const struct ms_vector *right = ms_column_vector(columns, test->other, filter->columns);
+
+	for (size_t i = 0; i < filter->rows; i++) {
+		struct ms_value a = ms_vector_value(left, i), b = ms_vector_value(right, i);
+
+		out[i] = !a.is_null && !b.is_null &&
+			 (ms_operands_order(left->type, &a, right->type, &b) & test->comparison);
+	}
+}
+
+/* Sets a byte a row, 1 where it matches. */
+static void evaluate(struct ms_filter *filter, const struct ms_condition *condition, uint8_t *out)
+{
+	size_t rows = filter->rows;
+	uint8_t undecided = condition->kind == MS_ALL_OF, *other;
+
+	if (condition->kind == MS_PAIR) {
+		test_pair(filter, condition, out);
+		return;
+	}
+	if (condition->kind == MS_IN_SET || condition->kind == MS_IS_LIKE) {
+		test_column(filter, condition, out);
+		return;
+	}
+	/* Each level of nesting works in the stretch after its parent's. */
+	other = out + rows;
+	memset(out, undecided, rows);
+	for (size_t child = 0; child < condition->count && memchr(out, undecided, rows); child++) {
+		evaluate(filter, &condition->children[child], other);
+		if (undecided)
+			for (size_t i = 0; i < rows; i++)
+				out[i] &= other[i];
+		else
+			for (size_t i = 0; i < rows; i++)
+				out[i] |= other[i];
+	}
+}
+
+static size_t height_of(const struct ms_condition *condition)
+{
+	size_t height = 0;
+
+	for (size_t i = 0; i < condition->count; i++) {
+		size_t below = height_of(&condition->children[i]);
+
+		height = MS_MAX(height, below);
+	}
+	return height + 1;
+}
+
+size_t ms_filter_run(struct ms_filter *filter, const struct ms_vector *columns, size_t rows,
+		     const uint32_t **kept)
+{
+	const struct ms_condition *root = &filter->predicate->root;
+	uint32_t *numbers;
+	uint8_t *matches;
+	size_t count = 0;
+
+	ms_arena_reset(&filter->scratch);
+	numbers = ms_arena_take(&filter->scratch, rows * sizeof(*numbers));
+	matches = ms_arena_take(&filter->scratch, rows * height_of(root));
+	filter->columns = columns;
+	filter->rows = rows;
+	evaluate(filter, root, matches);
+	for (size_t i = 0; i < rows; i++) {
+		numbers[count] = (uint32_t)i;
+		count += matches[i];
+	}
+	if (kept)
+		*kept = numbers;
+	return count;
+}

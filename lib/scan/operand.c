@@ -1,0 +1,212 @@
+#include "scan/operand.h"
+
+#include "base/limits.h"
+#include "scan/set.h"
+
+#define NANOS_A_DAY ((ms_int128)86400 * 1000000000)
+/* Doubles hold every integer up to this. */
+#define EXACT_IN_DOUBLE ((ms_int128)1 << 53)
+
+static const struct ms_type date_type = { .kind = MS_DATE };
+
+enum ms_family ms_family_of(const struct ms_type *type)
+{
+	switch (type->kind) {
+	case MS_BOOLEAN:
+		return MS_FAMILY_BOOLEAN;
+	case MS_INTEGER:
+	case MS_BIGINT:
+	case MS_FLOAT:
+	case MS_DOUBLE:
+	case MS_DECIMAL:
+		return MS_FAMILY_NUMBER;
+	case MS_STRING:
+	case MS_BINARY:
+		return MS_FAMILY_BYTES;
+	case MS_DATE:
+	case MS_TIMESTAMP:
+		return MS_FAMILY_MOMENT;
+	case MS_TIME:
+		return MS_FAMILY_TIME;
+	default:
+		return MS_FAMILY_NONE;
+	}
+}
+
+static ms_int128 nanos_a_unit(const struct ms_type *type)
+{
+	return type->kind == MS_DATE ? NANOS_A_DAY : ms_ten_to(9 - type->scale);
+}
+
+static struct ms_place divide_down(ms_int128 value, ms_int128 unit)
+{
+	ms_int128 rest = value % unit;
+
+	return (struct ms_place){ { .integer = value / unit - (rest < 0) }, rest != 0 };
+}
+
+static bool parse_as(struct ms_arena *arena, const struct ms_type *type, const char *text,
+		     struct ms_value *out)
+{
+	struct ms_error ignored;
+
+	return ms_value_parse(arena, type, ms_bytes_of(text), out, &ignored) == MS_OK &&
+	       !out->is_null;
+}
+
+/* Reads the text at its full precision, which may be finer than the column's. A time without a
+ * zone is in UTC. */
+static bool place_in_time(struct ms_arena *arena, const char *text, const struct ms_type *type,
+			  struct ms_place *out)
+{
+	struct ms_type fine = { .kind = type->kind == MS_TIME ? MS_TIME : MS_TIMESTAMP,
+				.scale = 9 };
+	struct ms_type zoned = { .kind = MS_TIMESTAMP, .scale = 9, .utc = true };
+	struct ms_value value;
+
+	if (type->kind != MS_TIME && parse_as(arena, &date_type, text, &value))
+		value.integer *= NANOS_A_DAY;
+	else if (!parse_as(arena, &fine, text, &value) &&
+		 !(type->utc && parse_as(arena, &zoned, text, &value)))
+		return false;
+	*out = divide_down(value.integer, nanos_a_unit(type));
+	return true;
+}
+
+bool ms_literal_place(struct ms_arena *arena, const struct ms_expr *literal,
+		      const struct ms_type *type, struct ms_place *out)
+{
+	enum ms_family family = ms_family_of(type);
+	struct ms_type plain = { .kind = type->kind };
+	struct ms_number number;
+
+	*out = (struct ms_place){ 0 };
+	if (literal->literal == MS_LITERAL_BINARY)
+		return family == MS_FAMILY_BYTES &&
+		       parse_as(arena, &(struct ms_type){ .kind = MS_BINARY }, literal->text,
+				&out->key);
+	if (family == MS_FAMILY_MOMENT || family == MS_FAMILY_TIME)
+		return place_in_time(arena, literal->text, type, out);
+	if (type->kind == MS_STRING) {
+		out->key.bytes = ms_bytes_of(literal->text);
+		return true;
+	}
+	if (family != MS_FAMILY_BYTES && ms_number_parse(arena, literal->text, &number)) {
+		*out = ms_number_place(arena, &number, type);
+		return true;
+	}
+	/* What is left: booleans, hex, and the floats that are spelled as words. */
+	if (family == MS_FAMILY_NUMBER && ms_type_storage(type) != MS_STORAGE_DOUBLE)
+		return false;
+	if (!parse_as(arena, &plain, literal->text, &out->key))
+		return false;
+	out->key = ms_key_of(type, out->key);
+	return true;
+}
+
+static struct ms_type type_of_number(struct ms_arena *arena, const char *text)
+{
+	struct ms_number number;
+	int64_t scale;
+
+	ms_number_parse(arena, text, &number);
+	scale = MS_MAX(number.count - number.exponent, 0);
+	if (scale + MS_MAX(number.exponent, 0) > MS_MAX_DECIMAL_DIGITS)
+		return (struct ms_type){ .kind = MS_DOUBLE };
+	return (struct ms_type){ .kind = MS_DECIMAL,
+				 .precision = MS_MAX_DECIMAL_DIGITS,
+				 .scale = (uint8_t)scale };
+}
+
+struct ms_type ms_literal_type(struct ms_arena *arena, const struct ms_expr *literal)
+{
+	static const struct ms_type types[] = {
+		[MS_LITERAL_NULL] = { .kind = MS_NULL },
+		[MS_LITERAL_BOOLEAN] = { .kind = MS_BOOLEAN },
+		[MS_LITERAL_STRING] = { .kind = MS_STRING },
+		[MS_LITERAL_BINARY] = { .kind = MS_BINARY },
+		[MS_LITERAL_DATE] = { .kind = MS_DATE },
+		[MS_LITERAL_TIME] = { .kind = MS_TIME, .scale = 9 },
+		[MS_LITERAL_TIMESTAMP] = { .kind = MS_TIMESTAMP, .scale = 9, .utc = true },
+	};
+
+	if (literal->literal == MS_LITERAL_NUMBER)
+		return type_of_number(arena, literal->text);
+	return types[literal->literal];
+}
+
+#define ORDER(a, b) ((a) < (b) ? MS_LESS : (a) > (b) ? MS_GREATER : MS_EQUAL)
+
+static enum ms_comparison reversed(enum ms_comparison order)
+{
+	return order == MS_EQUAL ? order : order ^ MS_NOT_EQUAL;
+}
+
+static enum ms_comparison order_of_place(struct ms_place place, ms_int128 key)
+{
+	return place.key.integer == key && place.above ? MS_GREATER : ORDER(place.key.integer, key);
+}
+
+static int decimal_scale(const struct ms_type *type)
+{
+	return type->kind == MS_DECIMAL ? type->scale : 0;
+}
+
+/* An integer or decimal stands to a float as the same number written as a literal would. */
+static enum ms_comparison order_with_real(const struct ms_type *type, const struct ms_value *exact,
+					  const struct ms_type *real_type, double real)
+{
+	double rough = (double)exact->integer / (double)ms_ten_to(decimal_scale(type));
+	struct ms_arena arena = { 0 };
+	struct ms_buf text = { 0 };
+	struct ms_number number;
+	enum ms_comparison order;
+
+	if (!(fabs(rough - real) <= fabs(rough) * 1e-6))
+		return rough > real ? MS_GREATER : MS_LESS;
+	if (rough == real && decimal_scale(type) == 0 && fabs(rough) < (double)EXACT_IN_DOUBLE)
+		return MS_EQUAL;
+	ms_value_format(&text, type, exact);
+	ms_number_parse(&arena, ms_buf_text(&text), &number);
+	order = order_of_place(ms_number_place(&arena, &number, real_type), ms_real_key(real));
+	ms_buf_release(&text);
+	ms_arena_release(&arena);
+	return order;
+}
+
+static enum ms_comparison order_of_numbers(const struct ms_type *a_type, const struct ms_value *a,
+					   const struct ms_type *b_type, const struct ms_value *b)
+{
+	bool a_real = ms_type_storage(a_type) == MS_STORAGE_DOUBLE;
+	bool b_real = ms_type_storage(b_type) == MS_STORAGE_DOUBLE;
+	int finer = decimal_scale(a_type) - decimal_scale(b_type);
+
+	if (a_real && b_real)
+		return ORDER(ms_real_key(a->real), ms_real_key(b->real));
+	if (b_real)
+		return order_with_real(a_type, a, b_type, b->real);
+	if (a_real || finer < 0)
+		return reversed(order_of_numbers(b_type, b, a_type, a));
+	if (finer == 0)
+		return ORDER(a->integer, b->integer);
+	return order_of_place(divide_down(a->integer, ms_ten_to(finer)), b->integer);
+}
+
+enum ms_comparison ms_operands_order(const struct ms_type *a_type, const struct ms_value *a,
+				     const struct ms_type *b_type, const struct ms_value *b)
+{
+	int order;
+
+	switch (ms_family_of(a_type)) {
+	case MS_FAMILY_NUMBER:
+		return order_of_numbers(a_type, a, b_type, b);
+	case MS_FAMILY_BYTES:
+		order = ms_bytes_compare(a->bytes, b->bytes);
+		return ORDER(order, 0);
+	case MS_FAMILY_MOMENT:
+	case MS_FAMILY_TIME:
+		return ORDER(a->integer * nanos_a_unit(a_type), b->integer * nanos_a_unit(b_type));
+	default:
+		return ORDER(a->integer, b->integer);
+	}
+}

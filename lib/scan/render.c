@@ -1,0 +1,301 @@
+#include "scan/render.h"
+
+#include <math.h>
+
+#include "base/text.h"
+
+struct ms_renderer {
+	const struct ms_schema *schema;
+	enum ms_render_style style;
+	struct ms_bytes *keys; /* for JSON, what comes before each value: ,"name": */
+};
+
+enum { JSON_SPECIAL = 1, CSV_SPECIAL = 2, NOT_ASCII = 4 };
+
+#define ONES 0x0101010101010101u
+#define HIGH_BITS (ONES * 0x80)
+
+static void add_json(struct ms_buf *out, const struct ms_vector *vector, size_t row);
+
+/* Not 0 if any of the eight bytes is less than limit. */
+static uint64_t any_below(uint64_t word, uint8_t limit)
+{
+	return (word - ONES * limit) & ~word & HIGH_BITS;
+}
+
+static uint64_t any_equal(uint64_t word, uint8_t byte)
+{
+	return any_below(word ^ (ONES * byte), 1);
+}
+
+/* Which kinds of bytes the text may hold. Most has none, and is then copied whole. */
+static inline unsigned classify(struct ms_bytes text)
+{
+	uint64_t both = 0, json = 0, csv = 0, high = 0;
+
+	for (size_t at = 0; at < text.size; at += 8) {
+		uint64_t word = ONES * 'a';
+
+		if (text.size >= 8)
+			memcpy(&word, text.data + MS_MIN(at, text.size - 8), 8);
+		else
+			for (size_t i = 0; i < text.size; i++)
+				word = word << 8 | text.data[i];
+		both |= any_below(word, ' ') | any_equal(word, '"');
+		json |= any_equal(word, '\\');
+		csv |= any_equal(word, ',');
+		high |= word & HIGH_BITS;
+	}
+	return ((both | json) ? JSON_SPECIAL : 0) | ((both | csv) ? CSV_SPECIAL : 0) |
+	       (high ? NOT_ASCII : 0);
+}
+
+static void add_json_escaped(struct ms_buf *out, struct ms_bytes text)
+{
+	static const char letters[] = {
+		['\b'] = 'b', ['\t'] = 't', ['\n'] = 'n',  ['\f'] = 'f',
+		['\r'] = 'r', ['"'] = '"',  ['\\'] = '\\',
+	};
+
+	for (size_t i = 0; i < text.size; i++) {
+		uint8_t byte = text.data[i];
+
+		if (byte < sizeof(letters) && letters[byte])
+			ms_buf_add(out, (char[]){ '\\', letters[byte] }, 2);
+		else if (byte < ' ')
+			ms_buf_printf(out, "\\u%04x", byte);
+		else
+			ms_buf_add_byte(out, byte);
+	}
+}
+
+static void add_json_string(struct ms_buf *out, struct ms_bytes text)
+{
+	unsigned kinds = classify(text);
+
+	ms_buf_add_byte(out, '"');
+	if ((kinds & NOT_ASCII) && !ms_utf8_valid(text)) {
+		struct ms_buf mended = { 0 };
+
+		ms_text_mend(&mended, text);
+		add_json_escaped(out, ms_buf_bytes(&mended));
+		ms_buf_release(&mended);
+	} else if (kinds & JSON_SPECIAL) {
+		add_json_escaped(out, text);
+	} else {
+		ms_buf_add(out, text.data, text.size);
+	}
+	ms_buf_add_byte(out, '"');
+}
+
+static void add_json_scalar(struct ms_buf *out, const struct ms_vector *vector, size_t row)
+{
+	struct ms_value value = ms_vector_value(vector, row);
+	enum ms_kind kind = vector->type->kind;
+	bool literal = kind == MS_BOOLEAN || kind == MS_INTEGER || kind == MS_BIGINT ||
+		       ((kind == MS_FLOAT || kind == MS_DOUBLE) && isfinite(value.real));
+
+	if (kind == MS_STRING) {
+		add_json_string(out, value.bytes);
+		return;
+	}
+	if (!literal)
+		ms_buf_add_byte(out, '"');
+	ms_value_format(out, vector->type, &value);
+	if (!literal)
+		ms_buf_add_byte(out, '"');
+}
+
+static void add_json_struct(struct ms_buf *out, const struct ms_vector *vector, size_t row)
+{
+	const struct ms_schema *fields = &vector->type->children;
+
+	ms_buf_add_byte(out, '{');
+	for (size_t i = 0; i < fields->count; i++) {
+		if (i)
+			ms_buf_add_byte(out, ',');
+		add_json_string(out, ms_bytes_of(fields->fields[i].name));
+		ms_buf_add_byte(out, ':');
+		add_json(out, &vector->children[i], row);
+	}
+	ms_buf_add_byte(out, '}');
+}
+
+/* JSON's keys are strings, so any other key is its text. */
+static void add_json_key(struct ms_buf *out, const struct ms_vector *keys, size_t row)
+{
+	struct ms_buf text = { 0 };
+
+	if (ms_vector_is_null(keys, row))
+		ms_buf_add_text(&text, "null");
+	else
+		ms_render_text(&text, keys, row);
+	add_json_string(out, ms_buf_bytes(&text));
+	ms_buf_add_byte(out, ':');
+	ms_buf_release(&text);
+}
+
+static void add_json_items(struct ms_buf *out, const struct ms_vector *vector, size_t row)
+{
+	bool map = vector->type->kind == MS_MAP;
+
+	ms_buf_add_byte(out, map ? '{' : '[');
+	for (size_t i = vector->offsets[row]; i < vector->offsets[row + 1]; i++) {
+		if (i > vector->offsets[row])
+			ms_buf_add_byte(out, ',');
+		if (map)
+			add_json_key(out, &vector->children[0], i);
+		add_json(out, &vector->children[map], i);
+	}
+	ms_buf_add_byte(out, map ? '}' : ']');
+}
+
+static void add_json(struct ms_buf *out, const struct ms_vector *vector, size_t row)
+{
+	enum ms_kind kind = vector->type->kind;
+
+	if (ms_vector_is_null(vector, row) || kind == MS_NULL)
+		ms_buf_add(out, "null", 4);
+	else if (kind == MS_STRUCT)
+		add_json_struct(out, vector, row);
+	else if (kind == MS_ARRAY || kind == MS_MAP)
+		add_json_items(out, vector, row);
+	else
+		add_json_scalar(out, vector, row);
+}
+
+void ms_render_text(struct ms_buf *out, const struct ms_vector *vector, size_t row)
+{
+	struct ms_value value;
+
+	if (ms_type_storage(vector->type) == MS_STORAGE_NONE) {
+		add_json(out, vector, row);
+		return;
+	}
+	value = ms_vector_value(vector, row);
+	ms_value_format(out, vector->type, &value);
+}
+
+static bool is_formula(struct ms_bytes text)
+{
+	return text.size && text.data[0] && strchr("=+-@\t\r", text.data[0]);
+}
+
+/* Bare, these would read back as null or lose their byte order mark. */
+static bool changes_unquoted(struct ms_bytes text)
+{
+	return text.size == 0 || (text.size == 2 && memcmp(text.data, "\\N", 2) == 0) ||
+	       (text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0);
+}
+
+static void add_csv_text(struct ms_buf *out, struct ms_bytes text, enum ms_render_style style)
+{
+	bool quoted = (classify(text) & CSV_SPECIAL) || changes_unquoted(text);
+	uint8_t *at = ms_buf_reserve(out, (quoted ? 2 : 1) * text.size + 3);
+
+	if (quoted)
+		*at++ = '"';
+	if (style == MS_RENDER_CSV_NO_FORMULAS && is_formula(text))
+		*at++ = '\'';
+	if (quoted) {
+		for (size_t i = 0; i < text.size; i++)
+			if ((*at++ = text.data[i]) == '"')
+				*at++ = '"';
+		*at++ = '"';
+	} else {
+		at = mempcpy(at, text.data, text.size);
+	}
+	out->size = (size_t)(at - out->data);
+}
+
+static void add_csv_cell(struct ms_buf *out, const struct ms_vector *vector, size_t row,
+			 enum ms_render_style style, struct ms_buf *scratch)
+{
+	enum ms_kind kind = vector->type->kind;
+
+	if (kind == MS_STRING) {
+		add_csv_text(out, vector->bytes[vector->indices ? vector->indices[row] : row],
+			     style);
+	} else if (kind == MS_BINARY || ms_type_storage(vector->type) == MS_STORAGE_NONE) {
+		scratch->size = 0;
+		ms_render_text(scratch, vector, row);
+		add_csv_text(out, ms_buf_bytes(scratch), style);
+	} else {
+		ms_render_text(out, vector, row);
+	}
+}
+
+static void add_csv_rows(const struct ms_renderer *renderer, const struct ms_batch *batch,
+			 struct ms_buf *out)
+{
+	size_t count = renderer->schema->count;
+	struct ms_buf scratch = { 0 };
+
+	for (size_t row = 0; row < batch->rows; row++) {
+		for (size_t i = 0; i < count; i++) {
+			if (i)
+				ms_buf_add_byte(out, ',');
+			if (!ms_vector_is_null(&batch->columns[i], row))
+				add_csv_cell(out, &batch->columns[i], row, renderer->style,
+					     &scratch);
+			else if (count == 1)
+				ms_buf_add_text(out, "\\N");
+		}
+		ms_buf_add(out, "\r\n", 2);
+	}
+	ms_buf_release(&scratch);
+}
+
+static void add_json_rows(const struct ms_renderer *renderer, const struct ms_batch *batch,
+			  struct ms_buf *out)
+{
+	for (size_t row = 0; row < batch->rows; row++) {
+		ms_buf_add_byte(out, '{');
+		for (size_t i = 0; i < renderer->schema->count; i++) {
+			ms_buf_add(out, renderer->keys[i].data, renderer->keys[i].size);
+			add_json(out, &batch->columns[i], row);
+		}
+		ms_buf_add(out, "}\n", 2);
+	}
+}
+
+const struct ms_renderer *ms_renderer_new(struct ms_arena *arena, const struct ms_schema *schema,
+					  enum ms_render_style style)
+{
+	struct ms_renderer *renderer = ms_arena_alloc(arena, 1, sizeof(*renderer));
+	struct ms_buf key = { 0 };
+
+	renderer->schema = schema;
+	renderer->style = style;
+	renderer->keys = ms_arena_alloc(arena, schema->count, sizeof(*renderer->keys));
+	for (size_t i = 0; i < schema->count; i++) {
+		key.size = 0;
+		ms_buf_add_text(&key, i ? "," : "");
+		add_json_string(&key, ms_bytes_of(schema->fields[i].name));
+		ms_buf_add_byte(&key, ':');
+		renderer->keys[i] = ms_bytes_at(ms_arena_copy(arena, key.data, key.size), key.size);
+	}
+	ms_buf_release(&key);
+	return renderer;
+}
+
+void ms_render_header(const struct ms_renderer *renderer, struct ms_buf *out)
+{
+	const struct ms_schema *schema = renderer->schema;
+
+	if (renderer->style == MS_RENDER_JSON)
+		return;
+	for (size_t i = 0; i < schema->count; i++) {
+		add_csv_text(out, ms_bytes_of(schema->fields[i].name), renderer->style);
+		ms_buf_add_text(out, i + 1 < schema->count ? "," : "\r\n");
+	}
+}
+
+void ms_render_batch(const struct ms_renderer *renderer, const struct ms_batch *batch,
+		     struct ms_buf *out)
+{
+	if (renderer->style == MS_RENDER_JSON)
+		add_json_rows(renderer, batch, out);
+	else
+		add_csv_rows(renderer, batch, out);
+}
