@@ -1,0 +1,11 @@
+lib_libcore_la_SOURCES += lib/schema/cast.h
+lib_libcore_la_SOURCES += lib/schema/cells.h
+lib_libcore_la_SOURCES += lib/schema/infer.h
+lib_libcore_la_SOURCES += lib/schema/match.c lib/schema/match.h
+lib_libcore_la_SOURCES += lib/schema/merge.c lib/schema/merge.h
+lib_libcore_la_SOURCES += lib/schema/pattern.h
+lib_libcore_la_SOURCES += lib/schema/provided.h
+lib_libcore_la_SOURCES += lib/schema/serial.c lib/schema/serial.h
+lib_libcore_la_SOURCES += lib/schema/type.c lib/schema/type.h
+lib_libcore_la_SOURCES += lib/schema/value.h
+lib_libcore_la_SOURCES += lib/schema/vector.c lib/schema/vector.h

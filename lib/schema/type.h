@@ -126,11 +126,28 @@ static inline enum ms_storage ms_type_storage(const struct ms_type *type)
 	}
 }
 
+static inline bool ms_type_is_nested(const struct ms_type *type)
+{
+	return type->kind == MS_STRUCT || type->kind == MS_ARRAY || type->kind == MS_MAP;
+}
+
 /* The data_type of INFORMATION_SCHEMA: "CHARACTER VARYING". */
 const char *ms_type_sql_name(const struct ms_type *type);
 /* As the schema language spells it: "DECIMAL(9, 2)", "ARRAY<INT>". */
 void ms_type_format(struct ms_buf *out, const struct ms_type *type);
-/* Whether values mean the same: kind, precision, scale, utc, and children with their names. */
+/* The same text, kept in arena. */
+const char *ms_type_text(struct ms_arena *arena, const struct ms_type *type);
+/* Its first word: "DECIMAL". */
+const char *ms_kind_name(enum ms_kind kind);
+/* "`id` INT NOT NULL DEFAULT '-1'" */
+void ms_field_format(struct ms_buf *out, const struct ms_field *field);
+/* A name or string of the schema language, with backslashes where it needs them. */
+void ms_quote(struct ms_buf *out, const char *text, char quote);
+/* The value of drill.blank-as; NULL if unset. */
+const char *ms_blank_as_name(enum ms_blank_as blank_as);
+
+/* Whether values mean the same: kind, precision, scale, utc, the inferred order of day and month,
+ * and children with their names. */
 bool ms_type_equal(const struct ms_type *a, const struct ms_type *b);
 /* The same names with equal types, in the same order. */
 bool ms_schema_equal(const struct ms_schema *a, const struct ms_schema *b);

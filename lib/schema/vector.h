@@ -44,6 +44,20 @@ static inline bool ms_vector_is_null(const struct ms_vector *vector, size_t row)
 
 struct ms_value ms_vector_value(const struct ms_vector *vector, size_t row);
 
+/* The bytes in one slot: 0, 8 or 16. */
+static inline size_t ms_slot_size(const struct ms_type *type)
+{
+	enum ms_storage storage = ms_type_storage(type);
+
+	if (storage == MS_STORAGE_NONE)
+		return 0;
+	return storage == MS_STORAGE_INT64 || storage == MS_STORAGE_DOUBLE ? 8 : 16;
+}
+
+/* Fills in one of a vector's slots; a null gets something that is safe to read. */
+void ms_slot_set(void *slots, size_t slot, const struct ms_type *type,
+		 const struct ms_value *value);
+
 /* The results below live in arena, and borrow from the arguments. */
 
 /* One value in every row, as a dictionary of one entry. Any type can be null. */

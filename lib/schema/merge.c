@@ -1,0 +1,268 @@
+#include "schema/merge.h"
+
+#include "base/limits.h"
+#include "schema/infer.h"
+#include "schema/match.h"
+
+/* The names on the way to a field, innermost first. */
+struct path {
+	const char *name;
+	const struct path *parent;
+};
+
+static enum ms_status merge_fields(struct ms_arena *arena, const struct ms_schema *a,
+				   const struct ms_schema *b, const struct path *parent,
+				   struct ms_schema *out, struct ms_error *err);
+
+static const char *path_text(struct ms_arena *arena, const struct path *path)
+{
+	if (!path->parent)
+		return path->name;
+	return ms_arena_printf(arena, "%s.%s", path_text(arena, path->parent), path->name);
+}
+
+static bool is_exact_number(const struct ms_type *type)
+{
+	return type->kind == MS_INTEGER || type->kind == MS_BIGINT || type->kind == MS_DECIMAL;
+}
+
+static unsigned whole_digits(const struct ms_type *type)
+{
+	if (type->kind == MS_DECIMAL)
+		return type->precision - type->scale;
+	return type->kind == MS_INTEGER ? 10 : 19;
+}
+
+/* For scalars that are not inferred. */
+static bool widen(const struct ms_type *a, const struct ms_type *b, struct ms_type *out)
+{
+	*out = (struct ms_type){ .kind = MS_MAX(a->kind, b->kind),
+				 .scale = MS_MAX(a->scale, b->scale),
+				 .utc = a->utc };
+	if (is_exact_number(a) && is_exact_number(b)) {
+		if (out->kind == MS_DECIMAL)
+			out->precision = MS_MAX(whole_digits(a), whole_digits(b)) + out->scale;
+		return out->precision <= MS_MAX_DECIMAL_DIGITS;
+	}
+	if (a->kind != b->kind)
+		return MS_MIN(a->kind, b->kind) == MS_FLOAT && out->kind == MS_DOUBLE;
+	if (a->kind == MS_STRING && a->length && b->length)
+		out->length = MS_MAX(a->length, b->length);
+	else if (a->length == b->length)
+		out->length = a->length;
+	return a->utc == b->utc;
+}
+
+uint32_t ms_conversion_form(const struct ms_type *from, const struct ms_type *to)
+{
+	bool promoted = (from->kind == MS_INTEGER && to->kind == MS_BIGINT) ||
+			(from->kind == MS_FLOAT && to->kind == MS_DOUBLE);
+	bool alike = from->kind == to->kind && from->scale == to->scale && from->utc == to->utc &&
+		     from->precision <= to->precision;
+
+	return from->kind == MS_NULL || promoted || alike ? 0 : MS_FORM_CONVERTED;
+}
+
+static struct ms_evidence evidence_of(const struct ms_type *type)
+{
+	if (type->kind != MS_NULL && !type->evidence.seen)
+		return (struct ms_evidence){ MS_SEEN_TEXT };
+	return type->evidence;
+}
+
+/* The real type nearest to like that holds an inferred type's values. */
+static struct ms_type realize(const struct ms_type *type, const struct ms_type *like)
+{
+	struct ms_evidence evidence = evidence_of(type);
+	unsigned digits = evidence.whole_digits + evidence.fraction_digits;
+	bool whole = type->kind == MS_BIGINT, number = whole || type->kind == MS_DOUBLE;
+
+	if (like->kind == MS_STRING)
+		return (struct ms_type){ MS_STRING };
+	if (whole && like->kind == MS_INTEGER && !(evidence.seen & MS_SEEN_PAST_INT32))
+		return (struct ms_type){ MS_INTEGER };
+	if (number && like->kind == MS_DECIMAL && !(evidence.seen & MS_SEEN_NOT_FINITE) &&
+	    digits <= MS_MAX_DECIMAL_DIGITS)
+		return (struct ms_type){ MS_DECIMAL, (uint8_t)digits,
+					 (uint8_t)evidence.fraction_digits };
+	if (number && (like->kind == MS_FLOAT || like->kind == MS_DOUBLE) &&
+	    !(evidence.seen & MS_SEEN_PAST_DOUBLE))
+		return (struct ms_type){ digits <= 6 ? MS_FLOAT : MS_DOUBLE };
+	/* No real type knows the order of day and month. */
+	if (evidence.seen & MS_SEEN_YEAR_LAST)
+		return (struct ms_type){ MS_STRING };
+	if (type->kind == MS_DATE && like->kind == MS_TIMESTAMP)
+		return *like;
+	return *type;
+}
+
+static bool merge_scalars(const struct ms_type *a, const struct ms_type *b, struct ms_type *out)
+{
+	struct ms_type left = a->inferred ? realize(a, b) : *a;
+	struct ms_type right = b->inferred ? realize(b, a) : *b;
+
+	if (!widen(&left, &right, out))
+		return false;
+	out->forms = (a->inferred ? 0 : ms_conversion_form(a, out)) |
+		     (b->inferred ? 0 : ms_conversion_form(b, out));
+	return true;
+}
+
+static enum ms_status merge_types(struct ms_arena *arena, const struct ms_type *a,
+				  const struct ms_type *b, const struct path *path,
+				  struct ms_type *out, struct ms_error *err)
+{
+	enum ms_status status = MS_OK;
+
+	if (a->kind == MS_NULL || b->kind == MS_NULL) {
+		*out = a->kind == MS_NULL ? *b : *a;
+		if (out->kind == MS_NULL)
+			out->inferred = a->inferred && b->inferred;
+	} else if (a->kind == b->kind && ms_type_is_nested(a)) {
+		*out = (struct ms_type){ a->kind, .inferred = a->inferred && b->inferred };
+		status = merge_fields(arena, &a->children, &b->children, path, &out->children, err);
+	} else if (a->inferred && b->inferred) {
+		struct ms_evidence evidence = evidence_of(a), other = evidence_of(b);
+
+		ms_evidence_merge(&evidence, &other);
+		*out = ms_evidence_type(&evidence);
+	} else if (!merge_scalars(a, b, out)) {
+		return ms_fail(err, MS_ESCHEMA, "column \"%s\": %s clashes with %s",
+			       path_text(arena, path), ms_type_text(arena, a),
+			       ms_type_text(arena, b));
+	}
+	out->forms |= a->forms | b->forms;
+	return status;
+}
+
+void ms_field_add_alias(struct ms_arena *arena, struct ms_field *field, const char *name)
+{
+	const char **aliases;
+
+	if (strcmp(field->name, name) == 0)
+		return;
+	for (size_t i = 0; i < field->alias_count; i++)
+		if (strcmp(field->aliases[i], name) == 0)
+			return;
+	aliases = ms_arena_alloc(arena, field->alias_count + 1, sizeof(*aliases));
+	for (size_t i = 0; i < field->alias_count; i++)
+		aliases[i] = field->aliases[i];
+	aliases[field->alias_count++] = name;
+	field->aliases = aliases;
+}
+
+static enum ms_status merge_field(struct ms_arena *arena, const struct ms_field *a,
+				  const struct ms_field *b, const struct path *parent,
+				  struct ms_field *out, struct ms_error *err)
+{
+	*out = *a;
+	out->required = a->required && b->required;
+	out->origin |= b->origin;
+	if (b->origin & MS_FROM_DATA)
+		out->id = !(a->origin & MS_FROM_DATA) || a->id == b->id ? b->id : MS_ID_CLASH;
+	if (!out->format)
+		out->format = b->format;
+	if (!out->default_text)
+		out->default_text = b->default_text;
+	if (out->blank_as == MS_BLANK_UNSET)
+		out->blank_as = b->blank_as;
+	ms_field_add_alias(arena, out, b->name);
+	for (size_t i = 0; i < b->alias_count; i++)
+		ms_field_add_alias(arena, out, b->aliases[i]);
+	return merge_types(arena, &a->type, &b->type, &(struct path){ a->name, parent }, &out->type,
+			   err);
+}
+
+/* Whether merging b into a leaves a exactly as it is; it may say no where the answer is yes. */
+static bool absorbs(const struct ms_schema *a, const struct ms_schema *b)
+{
+	if (a->count != b->count)
+		return false;
+	for (size_t i = 0; a->fields != b->fields && i < a->count; i++) {
+		const struct ms_field *x = &a->fields[i], *y = &b->fields[i];
+		const struct ms_type *s = &x->type, *t = &y->type;
+
+		if (s->kind != t->kind || s->precision != t->precision || s->scale != t->scale ||
+		    s->utc != t->utc || s->inferred != t->inferred || s->length != t->length ||
+		    (t->forms & ~s->forms) ||
+		    memcmp(&s->evidence, &t->evidence, sizeof(s->evidence)) != 0)
+			return false;
+		if (x->required > y->required || x->origin != y->origin || x->id != y->id ||
+		    y->alias_count || !x->format != !y->format || x->blank_as != y->blank_as ||
+		    !x->default_text != !y->default_text || strcmp(x->name, y->name) != 0 ||
+		    !absorbs(&s->children, &t->children))
+			return false;
+	}
+	return true;
+}
+
+static void append_optional(struct ms_schema *schema, const struct ms_field *field)
+{
+	schema->fields[schema->count] = *field;
+	schema->fields[schema->count++].required = false;
+}
+
+static enum ms_status merge_fields(struct ms_arena *arena, const struct ms_schema *a,
+				   const struct ms_schema *b, const struct path *parent,
+				   struct ms_schema *out, struct ms_error *err)
+{
+	size_t *found = ms_alloc(a->count, sizeof(*found)), count = a->count + b->count;
+	bool *taken = ms_alloc(b->count, sizeof(*taken));
+	enum ms_status status = MS_OK;
+
+	ms_schema_match(a, b, found);
+	for (size_t i = 0; i < a->count; i++) {
+		if (found[i] != MS_ABSENT) {
+			taken[found[i]] = true;
+			count--;
+		}
+	}
+	if (count > MS_MAX_COLUMNS) {
+		status = ms_fail(err, MS_ELIMIT, "more than the limit of %d columns",
+				 MS_MAX_COLUMNS);
+		goto out;
+	}
+	*out = (struct ms_schema){ ms_arena_alloc(arena, count, sizeof(*out->fields)), 0 };
+	for (size_t i = 0; i < a->count && status == MS_OK; i++) {
+		if (found[i] == MS_ABSENT)
+			append_optional(out, &a->fields[i]);
+		else
+			status = merge_field(arena, &a->fields[i], &b->fields[found[i]], parent,
+					     &out->fields[out->count++], err);
+	}
+	for (size_t j = 0; j < b->count; j++)
+		if (!taken[j])
+			append_optional(out, &b->fields[j]);
+out:
+	free(found);
+	free(taken);
+	return status;
+}
+
+static void put_directories_first(struct ms_schema *schema)
+{
+	for (size_t i = 0, placed = 0; i < schema->count; i++) {
+		struct ms_field field = schema->fields[i];
+
+		if (!(field.origin & MS_FROM_DIRECTORY))
+			continue;
+		memmove(&schema->fields[placed + 1], &schema->fields[placed],
+			(i - placed) * sizeof(field));
+		schema->fields[placed++] = field;
+	}
+}
+
+enum ms_status ms_schema_merge(struct ms_arena *arena, const struct ms_schema *a,
+			       const struct ms_schema *b, struct ms_schema *out,
+			       struct ms_error *err)
+{
+	struct ms_schema merged = *a;
+
+	if (!absorbs(a, b)) {
+		if (merge_fields(arena, a, b, NULL, &merged, err) != MS_OK)
+			return ms_error_status(err);
+		put_directories_first(&merged);
+	}
+	*out = merged;
+	return MS_OK;
+}
