@@ -1,0 +1,287 @@
+#include "common/table.h"
+
+#include <errno.h>
+#include <langinfo.h>
+#include <libsmartcols.h>
+#include <locale.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+#include <utf8proc.h>
+#include <wchar.h>
+
+#include "base/text.h"
+#include "common/console.h"
+
+#define GAP "  "
+/* libsmartcols takes some hundreds of bytes a cell, so it is given a page at a time. */
+#define PAGE_ROWS 256
+
+static bool user_speaks_utf8(void)
+{
+	locale_t user = newlocale(LC_CTYPE_MASK, "", (locale_t)0);
+	const char *name;
+	bool utf8;
+
+	if (user) {
+		utf8 = strcmp(nl_langinfo_l(CODESET, user), "UTF-8") == 0;
+		freelocale(user);
+		return utf8;
+	}
+	/* As after ssh to a host that lacks the locale: its name still tells. */
+	if (!((name = getenv("LC_ALL")) && *name) && !((name = getenv("LC_CTYPE")) && *name))
+		name = getenv("LANG");
+	return name && strcasestr(name, "utf");
+}
+
+const struct terminal *terminal_of_stdout(void)
+{
+	static struct terminal terminal;
+	static bool known;
+	struct winsize size = { 0 };
+
+	if (!known && isatty(STDOUT_FILENO)) {
+		ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+		terminal = (struct terminal){ size.ws_col ? size.ws_col : 80, !user_speaks_utf8() };
+	}
+	known = true;
+	return &terminal;
+}
+
+/* libsmartcols measures text in the thread's locale, so all measuring here happens in this one.
+ * Returns the locale to go back to. */
+static locale_t enter_utf8(void)
+{
+	static locale_t utf8;
+
+	if (!utf8)
+		utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+	return uselocale(utf8);
+}
+
+/* Steps over one character of valid UTF-8, and returns the cells that it covers. */
+static size_t step(const char **text)
+{
+	int32_t point = 0;
+	int width;
+
+	if ((uint8_t) * *text < 0x80) {
+		++*text;
+		return 1;
+	}
+	*text += MS_MAX(utf8proc_iterate((const uint8_t *)*text, -1, &point), 1);
+	width = wcwidth((wchar_t)point);
+	return width < 0 ? 0 : (size_t)width;
+}
+
+static size_t width_of(const char *text)
+{
+	size_t width = 0;
+
+	while (*text)
+		width += step(&text);
+	return width;
+}
+
+/* The end of the longest prefix that covers at most width cells. */
+static const char *prefix_end(const char *text, size_t width)
+{
+	for (size_t used = 0; *text;) {
+		const char *next = text;
+
+		if ((used += step(&next)) > width)
+			break;
+		text = next;
+	}
+	return text;
+}
+
+static const char *shortened(struct ms_buf *room, const char *text,
+			     const struct table_column *column)
+{
+	const char *mark = terminal_of_stdout()->ascii ? "~" : "…", *tail = text;
+	size_t left = width_of(text), keep = column->width - 1;
+	size_t tail_width = column->cut == TABLE_CUT_MIDDLE ? keep * 2 / 3 : 0;
+
+	if (left <= column->width)
+		return text;
+	room->size = 0;
+	ms_buf_add(room, text, (size_t)(prefix_end(text, keep - tail_width) - text));
+	ms_buf_add_text(room, mark);
+	while (left > tail_width)
+		left -= step(&tail);
+	ms_buf_add_text(room, prefix_end(tail, 0));
+	return ms_buf_text(room);
+}
+
+void table_add_column(struct table *table, const char *heading, bool right, enum table_cut cut)
+{
+	*MS_PUSH(table->columns, table->column_count) =
+		(struct table_column){ heading, right, cut };
+}
+
+void table_add(struct table *table, struct ms_bytes text)
+{
+	ms_text_escape(&table->cells, text);
+	ms_buf_add_byte(&table->cells, 0);
+	table->cell_count++;
+}
+
+void table_add_text(struct table *table, const char *text)
+{
+	table_add(table, ms_bytes_of(text));
+}
+
+static const char *heading_of(struct ms_buf *room, const struct table_column *column)
+{
+	room->size = 0;
+	ms_text_escape(room, ms_bytes_of(column->heading));
+	return ms_buf_text(room);
+}
+
+static void measure(struct table *table)
+{
+	const char *cell = ms_buf_text(&table->cells);
+	struct ms_buf room = { 0 };
+
+	for (size_t i = 0; i < table->column_count; i++) {
+		struct table_column *column = &table->columns[i];
+
+		column->width = table->no_headings ? 0 : width_of(heading_of(&room, column));
+		column->heading_width = column->width;
+	}
+	for (size_t i = 0; i < table->cell_count; i++, cell += strlen(cell) + 1) {
+		struct table_column *column = &table->columns[i % table->column_count];
+		size_t width = width_of(cell);
+
+		column->width = MS_MAX(column->width, width);
+	}
+	ms_buf_release(&room);
+}
+
+/* The column that can best spare a cell and stay above least, or NULL. */
+static struct table_column *roomiest(struct table *table, size_t least, bool spare_headings)
+{
+	struct table_column *best = NULL;
+	size_t best_claim = 0;
+
+	for (size_t i = 0; i < table->column_count; i++) {
+		struct table_column *column = &table->columns[i];
+		size_t claim = column->width * (column->cut == TABLE_CUT_EARLY ? 2 : 1);
+
+		if (column->cut == TABLE_CUT_NEVER || column->width <= least ||
+		    (spare_headings && column->width <= column->heading_width))
+			continue;
+		if (claim >= best_claim) {
+			best = column;
+			best_claim = claim;
+		}
+	}
+	return best;
+}
+
+/* A table that would wrap however much is cut keeps its values whole. */
+static void fit(struct table *table, size_t available)
+{
+	enum { DATE_WIDTH = 10, LEAST_WIDTH = 5 };
+	size_t total = strlen(GAP) * (table->column_count - 1), smallest = total;
+
+	for (size_t i = 0; i < table->column_count; i++) {
+		const struct table_column *column = &table->columns[i];
+
+		smallest += column->cut == TABLE_CUT_NEVER ? column->width
+							   : MS_MIN(column->width, LEAST_WIDTH);
+	}
+	if (smallest > available)
+		return;
+	for (size_t i = 0; i < table->column_count; i++) {
+		table->columns[i].width = MS_MIN(table->columns[i].width, available);
+		total += table->columns[i].width;
+	}
+	for (; total > available; total--) {
+		struct table_column *column = roomiest(table, DATE_WIDTH, true);
+
+		if (!column && !(column = roomiest(table, LEAST_WIDTH, false)))
+			break;
+		column->width--;
+	}
+}
+
+static struct libscols_table *page_new(const struct table *table)
+{
+	struct libscols_table *page = scols_new_table();
+
+	if (!page || scols_table_set_column_separator(page, GAP) != 0)
+		ms_out_of_memory();
+	/* The text is escaped and cut already, and the headings are a row like any other. */
+	scols_table_set_termforce(page, SCOLS_TERMFORCE_NEVER);
+	scols_table_enable_noencoding(page, true);
+	scols_table_enable_noheadings(page, true);
+	for (size_t i = 0; i < table->column_count; i++) {
+		const struct table_column *column = &table->columns[i];
+
+		if (!scols_table_new_column(page, "", (double)column->width,
+					    column->right ? SCOLS_FL_RIGHT : 0))
+			ms_out_of_memory();
+	}
+	return page;
+}
+
+/* Returns the cell after the row. */
+static const char *page_add(struct libscols_table *page, const struct table *table,
+			    const char *cell, struct ms_buf *room)
+{
+	struct libscols_line *line = scols_table_new_line(page, NULL);
+
+	for (size_t i = 0; i < table->column_count; i++, cell += strlen(cell) + 1)
+		if (!line ||
+		    scols_line_set_data(line, i, shortened(room, cell, &table->columns[i])))
+			ms_out_of_memory();
+	return cell;
+}
+
+static void page_add_headings(struct libscols_table *page, const struct table *table,
+			      struct ms_buf *room)
+{
+	struct ms_buf row = { 0 };
+
+	for (size_t i = 0; i < table->column_count; i++) {
+		ms_buf_add_text(&row, heading_of(room, &table->columns[i]));
+		ms_buf_add_byte(&row, 0);
+	}
+	page_add(page, table, ms_buf_text(&row), room);
+	ms_buf_release(&row);
+}
+
+void table_print(struct table *table)
+{
+	const char *cell = ms_buf_text(&table->cells), *end = cell + table->cells.size;
+	locale_t outer = enter_utf8();
+	struct ms_buf room = { 0 };
+	bool headings = !table->no_headings;
+
+	console_clear_progress();
+	measure(table);
+	if (terminal_of_stdout()->width)
+		fit(table, terminal_of_stdout()->width);
+	for (; table->column_count && (headings || cell < end) && !ferror(stdout);
+	     headings = false) {
+		struct libscols_table *page = page_new(table);
+
+		if (headings)
+			page_add_headings(page, table, &room);
+		for (size_t row = 0; row < PAGE_ROWS && cell < end; row++)
+			cell = page_add(page, table, cell, &room);
+		if (scols_print_table(page) == -ENOMEM)
+			ms_out_of_memory();
+		scols_unref_table(page);
+	}
+	ms_buf_release(&room);
+	uselocale(outer);
+}
+
+void table_release(struct table *table)
+{
+	free(table->columns);
+	ms_buf_release(&table->cells);
+	*table = (struct table){ 0 };
+}

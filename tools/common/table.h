@@ -1,0 +1,45 @@
+/* Aligned tables on stdout, which fit a terminal and are the same in any locale. */
+#ifndef TOOLS_COMMON_TABLE_H
+#define TOOLS_COMMON_TABLE_H
+
+#include "base/buf.h"
+
+struct terminal {
+	size_t width; /* 0 if stdout is not a terminal */
+	bool ascii;   /* it is one, and does not speak UTF-8 */
+};
+
+const struct terminal *terminal_of_stdout(void);
+
+/* How a column gives way on a narrow terminal. Elsewhere nothing is cut. */
+enum table_cut {
+	TABLE_CUT_END,
+	TABLE_CUT_EARLY, /* at the end, and sooner than the others: for values beside their name */
+	TABLE_CUT_MIDDLE,
+	TABLE_CUT_NEVER,
+};
+
+struct table_column {
+	const char *heading; /* borrowed */
+	bool right;
+	enum table_cut cut;
+	size_t width, heading_width; /* worked out by the table */
+};
+
+/* Starts as { 0 }. Rows take little more memory than their text. */
+struct table {
+	bool no_headings;
+	struct table_column *columns;
+	size_t column_count, cell_count;
+	struct ms_buf cells;
+};
+
+void table_add_column(struct table *table, const char *heading, bool right, enum table_cut cut);
+/* Cells come row by row, after all the columns. Control characters are escaped. */
+void table_add(struct table *table, struct ms_bytes text);
+void table_add_text(struct table *table, const char *text);
+/* A failed write is left for cli_finish to report. */
+void table_print(struct table *table);
+void table_release(struct table *table);
+
+#endif
