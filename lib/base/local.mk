@@ -6,4 +6,5 @@ lib_libcore_la_SOURCES += lib/base/monitor.c lib/base/monitor.h
 lib_libcore_la_SOURCES += lib/base/pack.c lib/base/pack.h
 lib_libcore_la_SOURCES += lib/base/pool.c lib/base/pool.h
 lib_libcore_la_SOURCES += lib/base/text.c lib/base/text.h
+lib_libcore_la_SOURCES += lib/base/intern.c lib/base/intern.h
 lib_libcore_la_SOURCES += lib/base/limits.h

@@ -1,4 +1,5 @@
 include lib/format/parquet/local.mk
+include lib/format/parquet/write/local.mk
 include lib/format/text/local.mk
 include lib/format/csv/local.mk
 include lib/format/json/local.mk

@@ -70,20 +70,57 @@ enum ms_status ms_file_read(struct ms_fs *fs, const char *path, size_t most, str
 	return status == MS_OK ? MS_OK : ms_wrap(err, "%s", path);
 }
 
+enum ms_status ms_output_create(struct ms_output *output, struct ms_fs *fs, const char *path,
+				struct ms_error *err)
+{
+	int code;
+
+	*output = (struct ms_output){ 0 };
+	if ((code = fs->create(fs, path, &output->fd)))
+		return ms_fail_errno(err, code, "cannot create");
+	output->fs = fs;
+	return MS_OK;
+}
+
+enum ms_status ms_output_write(struct ms_output *output, struct ms_bytes bytes,
+			       struct ms_error *err)
+{
+	int code = output->fs->write(output->fs, output->fd, bytes.data, bytes.size, output->size);
+
+	if (code)
+		return ms_fail_errno(err, code, "cannot write");
+	output->size += bytes.size;
+	return MS_OK;
+}
+
+enum ms_status ms_output_finish(struct ms_output *output, struct ms_error *err)
+{
+	int code = output->fs->sync(output->fs, output->fd);
+	/* NFS may report a failed write only here. */
+	int closing = output->fs->close(output->fs, output->fd);
+
+	output->fs = NULL;
+	return code || closing ? ms_fail_errno(err, code ? code : closing, "cannot write") : MS_OK;
+}
+
+void ms_output_close(struct ms_output *output)
+{
+	if (output->fs)
+		output->fs->close(output->fs, output->fd);
+	output->fs = NULL;
+}
+
 enum ms_status ms_file_write(struct ms_fs *fs, const char *path, struct ms_bytes content,
 			     struct ms_error *err)
 {
-	int fd, closing, code = fs->create(fs, path, &fd);
+	struct ms_output output;
 
-	if (code)
-		return ms_fail_errno(err, code, "%s: cannot create", path);
-	code = fs->write(fs, fd, content.data, content.size, 0);
-	if (!code)
-		code = fs->sync(fs, fd);
-	/* NFS may report a failed write only here. */
-	closing = fs->close(fs, fd);
-	if (!code && !closing)
+	if (ms_output_create(&output, fs, path, err) != MS_OK)
+		return ms_wrap(err, "%s", path);
+	if (ms_output_write(&output, content, err) == MS_OK &&
+	    ms_output_finish(&output, err) == MS_OK)
 		return MS_OK;
+	ms_output_close(&output);
 	fs->unlink(fs, path);
-	return ms_fail_errno(err, code ? code : closing, "%s: cannot write", path);
+	return ms_wrap(err, "%s", path);
 }

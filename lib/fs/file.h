@@ -20,6 +20,21 @@ MS_CHECKED enum ms_status ms_input_read(const struct ms_input *input, void *data
 					uint64_t offset, struct ms_error *err);
 void ms_input_close(struct ms_input *input); /* accepts a zeroed or closed one */
 
+/* A new file, written from start to end. Errors give the cause alone. */
+struct ms_output {
+	struct ms_fs *fs; /* NULL while closed */
+	int fd;
+	uint64_t size;
+};
+
+MS_CHECKED enum ms_status ms_output_create(struct ms_output *output, struct ms_fs *fs,
+					   const char *path, struct ms_error *err);
+MS_CHECKED enum ms_status ms_output_write(struct ms_output *output, struct ms_bytes bytes,
+					  struct ms_error *err);
+/* Syncs the file, and closes it even if that fails. */
+MS_CHECKED enum ms_status ms_output_finish(struct ms_output *output, struct ms_error *err);
+void ms_output_close(struct ms_output *output); /* accepts a zeroed or closed one */
+
 /* Appends a whole file to out; MS_ELIMIT if it has more than most bytes. Errors name path. */
 MS_CHECKED enum ms_status ms_file_read(struct ms_fs *fs, const char *path, size_t most,
 				       struct ms_buf *out, struct ms_error *err);

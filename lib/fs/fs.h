@@ -39,6 +39,9 @@ struct ms_fs {
 	int (*scratch)(struct ms_fs *fs, int *fd);
 	int (*write)(struct ms_fs *fs, int fd, const void *data, size_t size, uint64_t offset);
 	int (*sync)(struct ms_fs *fs, int fd);
+	/* Never waits: EWOULDBLOCK if another descriptor's lock is in the way. It ends with the
+	 * descriptor, and so with the process. */
+	int (*lock)(struct ms_fs *fs, int fd, bool exclusive);
 	int (*close)(struct ms_fs *fs, int fd);
 
 	int (*stat)(struct ms_fs *fs, const char *path, bool follow, struct ms_stat *stat);

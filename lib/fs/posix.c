@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -123,6 +124,11 @@ static int posix_write(UNUSED_FS, int fd, const void *data, size_t size, uint64_
 static int posix_sync(UNUSED_FS, int fd)
 {
 	return ERRNO_OF(fsync(fd));
+}
+
+static int posix_lock(UNUSED_FS, int fd, bool exclusive)
+{
+	return ERRNO_OF(flock(fd, (exclusive ? LOCK_EX : LOCK_SH) | LOCK_NB));
 }
 
 static int posix_close(UNUSED_FS, int fd)
@@ -269,6 +275,7 @@ struct ms_fs *ms_fs_posix(void)
 		.scratch = posix_scratch,
 		.write = posix_write,
 		.sync = posix_sync,
+		.lock = posix_lock,
 		.close = posix_close,
 		.stat = posix_stat,
 		.list = posix_list,

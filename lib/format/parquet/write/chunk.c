@@ -1,0 +1,425 @@
+#include "format/parquet/write/chunk.h"
+
+#include <zlib.h>
+
+#include "base/intern.h"
+#include "format/parquet/write/compact.h"
+#include "format/parquet/write/hybrid.h"
+#include "format/parquet/write/plain.h"
+#include "stats/fold.h"
+
+/* A page ends at the first row boundary past either, and a dictionary stops growing likewise.
+ * These are the sizes that other writers use, and so those that readers are tuned for. */
+#define PAGE_BYTES ((size_t)1 << 20)
+#define PAGE_LEVELS 20000
+#define DICTIONARY_BYTES ((size_t)1 << 20)
+/* Leaves room for compression to expand a page, within the 32 bits of its header. */
+#define LARGEST_PAGE ((size_t)1536 << 20)
+
+struct ms_chunk_writer {
+	const struct ms_layout_leaf *leaf;
+	enum ms_codec codec;
+	struct ms_fold *fold;
+	struct ms_summary summary;
+
+	bool indexing; /* the open page holds codes of the dictionary */
+	struct ms_intern codes;
+	struct ms_buf dictionary; /* its entries, in plain encoding */
+	/* For each entry of the input's dictionary, its code plus 1, or 0 before its first use. */
+	uint32_t *known;
+	uint64_t known_id;
+
+	/* The open page. Levels, codes and booleans wait as uint32_t. */
+	struct ms_buf repetitions, definitions, numbers, plain;
+	size_t page_levels, page_plain_size;
+
+	struct ms_buf body, compressed;
+	struct ms_buf dictionary_page, data_pages;
+	size_t indexed_pages;
+	uint64_t levels, values, uncompressed_size;
+};
+
+/* A range of a stripe's levels, and the values that go with them. */
+struct span {
+	size_t level, level_end;
+	size_t value, value_end;
+	size_t plain_size;
+};
+
+struct ms_chunk_writer *ms_chunk_writer_new(const struct ms_layout_leaf *leaf, enum ms_codec codec)
+{
+	struct ms_chunk_writer *chunk = ms_alloc(1, sizeof(*chunk));
+
+	chunk->leaf = leaf;
+	chunk->codec = codec;
+	chunk->fold = ms_fold_new(leaf->type, NULL);
+	chunk->indexing = leaf->physical != MS_PQ_BOOLEAN;
+	return chunk;
+}
+
+void ms_chunk_writer_destroy(struct ms_chunk_writer *chunk)
+{
+	if (!chunk)
+		return;
+	ms_fold_destroy(chunk->fold);
+	ms_intern_release(&chunk->codes);
+	free(chunk->known);
+	ms_buf_release(&chunk->dictionary);
+	ms_buf_release(&chunk->repetitions);
+	ms_buf_release(&chunk->definitions);
+	ms_buf_release(&chunk->numbers);
+	ms_buf_release(&chunk->plain);
+	ms_buf_release(&chunk->body);
+	ms_buf_release(&chunk->compressed);
+	ms_buf_release(&chunk->dictionary_page);
+	ms_buf_release(&chunk->data_pages);
+	free(chunk);
+}
+
+static uint32_t *extend(struct ms_buf *numbers, size_t count)
+{
+	uint32_t *added = ms_buf_reserve(numbers, count * sizeof(*added));
+
+	numbers->size += count * sizeof(*added);
+	return added;
+}
+
+static const uint32_t *numbers_of(const struct ms_buf *numbers)
+{
+	return (const void *)numbers->data;
+}
+
+static enum ms_status put_page(struct ms_chunk_writer *chunk, enum ms_pq_page_type type,
+			       struct ms_bytes body, struct ms_buf *out, struct ms_error *err)
+{
+	struct ms_compact header = { out }, detail;
+	struct ms_buf *stored = &chunk->compressed;
+	size_t start = out->size;
+
+	if (body.size > LARGEST_PAGE)
+		return ms_fail(err, MS_ELIMIT, "a row of %zu bytes is too large for a Parquet page",
+			       body.size);
+	stored->size = 0;
+	ms_compress(chunk->codec, body, stored);
+	ms_compact_i32(&header, 1, type);
+	ms_compact_i32(&header, 2, (int64_t)body.size);
+	ms_compact_i32(&header, 3, (int64_t)stored->size);
+	ms_compact_i32(&header, 4, (int32_t)crc32(0, stored->data, (uInt)stored->size));
+	if (type == MS_PQ_DICTIONARY_PAGE) {
+		detail = ms_compact_struct(&header, 7);
+		ms_compact_i32(&detail, 1, chunk->codes.count);
+		ms_compact_i32(&detail, 2, MS_PQ_PLAIN);
+	} else {
+		detail = ms_compact_struct(&header, 5);
+		ms_compact_i32(&detail, 1, (int64_t)chunk->page_levels);
+		ms_compact_i32(&detail, 2, chunk->indexing ? MS_PQ_RLE_DICTIONARY : MS_PQ_PLAIN);
+		ms_compact_i32(&detail, 3, MS_PQ_RLE);
+		ms_compact_i32(&detail, 4, MS_PQ_RLE);
+	}
+	ms_compact_end(&detail);
+	ms_compact_end(&header);
+	chunk->uncompressed_size += out->size - start + body.size;
+	ms_buf_add(out, stored->data, stored->size);
+	return MS_OK;
+}
+
+static void put_levels(struct ms_chunk_writer *chunk, struct ms_buf *levels, uint32_t highest)
+{
+	struct ms_buf *body = &chunk->body;
+	size_t start = body->size;
+	uint32_t size = 0;
+
+	if (highest == 0)
+		return;
+	ms_buf_add(body, &size, sizeof(size));
+	ms_hybrid_put(body, numbers_of(levels), chunk->page_levels, ms_hybrid_width(highest));
+	size = (uint32_t)(body->size - start - sizeof(size));
+	memcpy(body->data + start, &size, sizeof(size));
+	levels->size = 0;
+}
+
+static unsigned code_width(const struct ms_chunk_writer *chunk)
+{
+	return ms_hybrid_width(MS_MAX(chunk->codes.count, 2) - 1);
+}
+
+/* Writes the first page's values out plainly, and gives up the dictionary. */
+static void undo_indexing(struct ms_chunk_writer *chunk, size_t count)
+{
+	const uint32_t *codes = numbers_of(&chunk->numbers);
+	size_t width = chunk->leaf->width;
+
+	for (size_t i = 0; i < count; i++)
+		if (width)
+			ms_buf_add(&chunk->plain, chunk->dictionary.data + codes[i] * width, width);
+		else
+			ms_plain_put_byte_array(&chunk->plain, chunk->codes.bytes[codes[i]]);
+	chunk->indexing = false;
+}
+
+static enum ms_status end_page(struct ms_chunk_writer *chunk, struct ms_error *err)
+{
+	size_t count = chunk->numbers.size / sizeof(uint32_t);
+	struct ms_buf *body = &chunk->body;
+	enum ms_status status;
+
+	if (chunk->indexing && !chunk->indexed_pages &&
+	    chunk->dictionary.size + count * code_width(chunk) / 8 >= chunk->page_plain_size)
+		undo_indexing(chunk, count);
+	body->size = 0;
+	put_levels(chunk, &chunk->repetitions, chunk->leaf->max_repetition);
+	put_levels(chunk, &chunk->definitions, chunk->leaf->max_definition);
+	if (chunk->indexing) {
+		ms_buf_add_byte(body, (uint8_t)code_width(chunk));
+		ms_hybrid_put(body, numbers_of(&chunk->numbers), count, code_width(chunk));
+		chunk->indexed_pages++;
+	} else if (chunk->leaf->physical == MS_PQ_BOOLEAN) {
+		ms_hybrid_put_packed(body, numbers_of(&chunk->numbers), count, 1);
+	} else {
+		ms_buf_add(body, chunk->plain.data, chunk->plain.size);
+	}
+	status = put_page(chunk, MS_PQ_DATA_PAGE, ms_buf_bytes(body), &chunk->data_pages, err);
+	chunk->numbers.size = chunk->plain.size = 0;
+	chunk->page_levels = chunk->page_plain_size = 0;
+	if (chunk->dictionary.size >= DICTIONARY_BYTES)
+		chunk->indexing = false;
+	return status;
+}
+
+static inline uint32_t code_of(struct ms_chunk_writer *chunk, const struct ms_vector *values,
+			       enum ms_storage storage, size_t row, size_t slot)
+{
+	uint32_t fresh = chunk->codes.count, code;
+	uint64_t word;
+
+	if (storage == MS_STORAGE_BYTES) {
+		code = ms_intern_bytes(&chunk->codes, values->bytes[slot]);
+	} else if (storage == MS_STORAGE_INT128) {
+		code = ms_intern_bytes(&chunk->codes,
+				       ms_bytes_at(&values->int128s[slot], sizeof(ms_int128)));
+	} else {
+		memcpy(&word, &values->int64s[slot], sizeof(word));
+		code = ms_intern_word(&chunk->codes, word);
+	}
+	if (code == fresh)
+		ms_plain_put(&chunk->dictionary, chunk->leaf, values, row, row + 1);
+	return code;
+}
+
+static void add_codes(struct ms_chunk_writer *chunk, const struct ms_vector *values,
+		      const struct span *span)
+{
+	uint32_t *out = extend(&chunk->numbers, span->value_end - span->value);
+	enum ms_storage storage = ms_type_storage(values->type);
+
+	if (!values->indices) {
+		for (size_t row = span->value; row < span->value_end; row++)
+			*out++ = code_of(chunk, values, storage, row, row);
+		return;
+	}
+	if (chunk->known_id != values->dictionary_id) {
+		free(chunk->known);
+		chunk->known = ms_alloc(values->dictionary_size, sizeof(*chunk->known));
+		chunk->known_id = values->dictionary_id;
+	}
+	for (size_t row = span->value; row < span->value_end; row++) {
+		uint32_t slot = values->indices[row];
+
+		if (!chunk->known[slot])
+			chunk->known[slot] = code_of(chunk, values, storage, row, slot) + 1;
+		*out++ = chunk->known[slot] - 1;
+	}
+}
+
+static void add_booleans(struct ms_chunk_writer *chunk, const struct ms_vector *values,
+			 const struct span *span)
+{
+	uint32_t *out = extend(&chunk->numbers, span->value_end - span->value);
+
+	for (size_t row = span->value; row < span->value_end; row++)
+		*out++ = values->int64s[ms_plain_slot(values, row)] != 0;
+}
+
+static void add_levels(struct ms_buf *out, const uint32_t *levels, uint32_t otherwise,
+		       const struct span *span)
+{
+	size_t count = span->level_end - span->level;
+	uint32_t *added = extend(out, count);
+
+	if (levels)
+		memcpy(added, levels + span->level, count * sizeof(*added));
+	else
+		for (size_t i = 0; i < count; i++)
+			added[i] = otherwise;
+}
+
+static bool is_full(const struct ms_chunk_writer *chunk, size_t levels, size_t plain_size)
+{
+	return chunk->page_levels + levels >= PAGE_LEVELS ||
+	       chunk->page_plain_size + plain_size >= PAGE_BYTES;
+}
+
+/* The rows after the given span, up to the one that fills the page. */
+static struct span next_span(const struct ms_chunk_writer *chunk, const struct ms_stripe *stripe,
+			     const struct span *after)
+{
+	const struct ms_layout_leaf *leaf = chunk->leaf;
+	const struct ms_vector *values = &stripe->values;
+	size_t level = after->level_end, value = after->value_end, size = 0;
+	size_t all = (values->rows - value) * leaf->width;
+
+	if (leaf->physical != MS_PQ_BYTE_ARRAY && all < PAGE_BYTES &&
+	    stripe->count - level < PAGE_LEVELS)
+		return (struct span){ level, stripe->count, value, values->rows, all };
+	for (; level < stripe->count; level++) {
+		if (is_full(chunk, level - after->level_end, size) &&
+		    !(stripe->repetitions && stripe->repetitions[level]))
+			break;
+		if (stripe->definitions && stripe->definitions[level] < leaf->max_definition)
+			continue;
+		if (leaf->physical == MS_PQ_BYTE_ARRAY)
+			size += sizeof(uint32_t) + values->bytes[ms_plain_slot(values, value)].size;
+		size += leaf->width;
+		value++;
+	}
+	return (struct span){ after->level_end, level, after->value_end, value, size };
+}
+
+static void add_span(struct ms_chunk_writer *chunk, const struct ms_stripe *stripe,
+		     const struct span *span)
+{
+	const struct ms_layout_leaf *leaf = chunk->leaf;
+
+	if (leaf->max_repetition)
+		add_levels(&chunk->repetitions, stripe->repetitions, 0, span);
+	if (leaf->max_definition)
+		add_levels(&chunk->definitions, stripe->definitions, leaf->max_definition, span);
+	if (chunk->indexing)
+		add_codes(chunk, &stripe->values, span);
+	else if (leaf->physical == MS_PQ_BOOLEAN)
+		add_booleans(chunk, &stripe->values, span);
+	else
+		ms_plain_put(&chunk->plain, leaf, &stripe->values, span->value, span->value_end);
+	chunk->page_levels += span->level_end - span->level;
+	chunk->page_plain_size += span->plain_size;
+}
+
+enum ms_status ms_chunk_writer_add(struct ms_chunk_writer *chunk, const struct ms_stripe *stripe,
+				   struct ms_error *err)
+{
+	enum ms_status status = ms_plain_check_sizes(chunk->leaf, &stripe->values, err);
+	struct span span = { 0 };
+
+	if (stripe->values.rows)
+		ms_fold_add(chunk->fold, &stripe->values);
+	chunk->levels += stripe->count;
+	chunk->values += stripe->values.rows;
+	while (status == MS_OK && span.level_end < stripe->count) {
+		span = next_span(chunk, stripe, &span);
+		add_span(chunk, stripe, &span);
+		if (is_full(chunk, 0, 0))
+			status = end_page(chunk, err);
+	}
+	return status;
+}
+
+enum ms_status ms_chunk_writer_finish(struct ms_chunk_writer *chunk, struct ms_bytes parts[2],
+				      struct ms_error *err)
+{
+	enum ms_status status;
+
+	ms_fold_finish(chunk->fold, &chunk->summary);
+	status = ms_plain_check_range(chunk->leaf, &chunk->summary, err);
+	if (status == MS_OK && chunk->page_levels)
+		status = end_page(chunk, err);
+	if (status == MS_OK && chunk->indexed_pages)
+		status = put_page(chunk, MS_PQ_DICTIONARY_PAGE, ms_buf_bytes(&chunk->dictionary),
+				  &chunk->dictionary_page, err);
+	parts[0] = ms_buf_bytes(&chunk->dictionary_page);
+	parts[1] = ms_buf_bytes(&chunk->data_pages);
+	return status;
+}
+
+static bool is_usable(const struct ms_layout_leaf *leaf, const struct ms_bound *bound)
+{
+	return bound->state == MS_BOUND_EXACT ||
+	       (bound->state == MS_BOUND_LOOSE && leaf->physical == MS_PQ_BYTE_ARRAY);
+}
+
+/* zero stands in for a bound of zero, since Parquet's order does not tell the two apart. */
+static void put_bound(struct ms_compact *statistics, int id, const struct ms_layout_leaf *leaf,
+		      const struct ms_bound *bound, double zero)
+{
+	struct ms_value value = ms_bound_value(bound, leaf->type);
+	struct ms_buf plain = { 0 };
+
+	if (ms_type_storage(leaf->type) == MS_STORAGE_DOUBLE && value.real == 0)
+		value.real = zero;
+	ms_plain_put_bound(&plain, leaf, &value);
+	ms_compact_binary(statistics, id, ms_buf_bytes(&plain));
+	ms_buf_release(&plain);
+}
+
+static void put_statistics(const struct ms_chunk_writer *chunk, struct ms_compact *metadata)
+{
+	const struct ms_layout_leaf *leaf = chunk->leaf;
+	const struct ms_summary *summary = &chunk->summary;
+	struct ms_compact statistics = ms_compact_struct(metadata, 12);
+
+	ms_compact_i64(&statistics, 3, (int64_t)(chunk->levels - chunk->values));
+	/* Engines that order NaN above all numbers would prune it away by bounds that lack it. */
+	if (summary->nans == 0 && leaf->physical != MS_PQ_INT96 && is_usable(leaf, &summary->min) &&
+	    is_usable(leaf, &summary->max)) {
+		put_bound(&statistics, 5, leaf, &summary->max, 0.0);
+		put_bound(&statistics, 6, leaf, &summary->min, -0.0);
+		ms_compact_bool(&statistics, 7, summary->max.state == MS_BOUND_EXACT);
+		ms_compact_bool(&statistics, 8, summary->min.state == MS_BOUND_EXACT);
+	}
+	if (ms_type_storage(leaf->type) == MS_STORAGE_DOUBLE)
+		ms_compact_i64(&statistics, 9, summary->nans);
+	ms_compact_end(&statistics);
+}
+
+static enum ms_pq_codec codec_number(enum ms_codec codec)
+{
+	switch (codec) {
+	case MS_CODEC_SNAPPY:
+		return MS_PQ_SNAPPY;
+	case MS_CODEC_GZIP:
+		return MS_PQ_GZIP;
+	case MS_CODEC_ZSTD:
+		return MS_PQ_ZSTD;
+	default:
+		return MS_PQ_UNCOMPRESSED;
+	}
+}
+
+uint64_t ms_chunk_writer_describe(const struct ms_chunk_writer *chunk, uint64_t offset,
+				  struct ms_buf *out)
+{
+	const struct ms_layout_leaf *leaf = chunk->leaf;
+	size_t dictionary_size = chunk->dictionary_page.size;
+	struct ms_compact column = { out }, metadata;
+
+	ms_compact_i64(&column, 2, 0); /* file_offset, which is deprecated */
+	metadata = ms_compact_struct(&column, 3);
+	ms_compact_i32(&metadata, 1, leaf->physical);
+	ms_compact_list(&metadata, 2, MS_THRIFT_I32, dictionary_size ? 3 : 2);
+	ms_pack_long(out, MS_PQ_PLAIN);
+	ms_pack_long(out, MS_PQ_RLE);
+	if (dictionary_size)
+		ms_pack_long(out, MS_PQ_RLE_DICTIONARY);
+	ms_compact_list(&metadata, 3, MS_THRIFT_BINARY, leaf->path_count);
+	ms_buf_add(out, leaf->path.data, leaf->path.size);
+	ms_compact_i32(&metadata, 4, codec_number(chunk->codec));
+	ms_compact_i64(&metadata, 5, (int64_t)chunk->levels);
+	ms_compact_i64(&metadata, 6, (int64_t)chunk->uncompressed_size);
+	ms_compact_i64(&metadata, 7, (int64_t)(dictionary_size + chunk->data_pages.size));
+	ms_compact_i64(&metadata, 9, (int64_t)(offset + dictionary_size));
+	if (dictionary_size)
+		ms_compact_i64(&metadata, 11, (int64_t)offset);
+	put_statistics(chunk, &metadata);
+	ms_compact_end(&metadata);
+	ms_compact_end(&column);
+	return chunk->uncompressed_size;
+}

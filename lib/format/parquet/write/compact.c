@@ -1,0 +1,64 @@
+#include "format/parquet/write/compact.h"
+
+#define LONG_LIST 15
+
+static void add_header(struct ms_compact *fields, int id, enum ms_thrift_type type)
+{
+	ms_buf_add_byte(fields->out, (uint8_t)((id - fields->last_id) << 4 | (int)type));
+	fields->last_id = id;
+}
+
+void ms_compact_bool(struct ms_compact *fields, int id, bool value)
+{
+	add_header(fields, id, value ? MS_THRIFT_TRUE : MS_THRIFT_FALSE);
+}
+
+void ms_compact_i32(struct ms_compact *fields, int id, int64_t value)
+{
+	add_header(fields, id, MS_THRIFT_I32);
+	ms_pack_long(fields->out, value);
+}
+
+void ms_compact_i64(struct ms_compact *fields, int id, int64_t value)
+{
+	add_header(fields, id, MS_THRIFT_I64);
+	ms_pack_long(fields->out, value);
+}
+
+void ms_compact_binary(struct ms_compact *fields, int id, struct ms_bytes value)
+{
+	add_header(fields, id, MS_THRIFT_BINARY);
+	ms_compact_binary_item(fields->out, value);
+}
+
+struct ms_compact ms_compact_struct(struct ms_compact *fields, int id)
+{
+	add_header(fields, id, MS_THRIFT_STRUCT);
+	return (struct ms_compact){ fields->out };
+}
+
+void ms_compact_empty(struct ms_compact *fields, int id)
+{
+	struct ms_compact none = ms_compact_struct(fields, id);
+
+	ms_compact_end(&none);
+}
+
+void ms_compact_list(struct ms_compact *fields, int id, enum ms_thrift_type item, size_t count)
+{
+	add_header(fields, id, MS_THRIFT_LIST);
+	ms_buf_add_byte(fields->out, (uint8_t)(MS_MIN(count, LONG_LIST) << 4 | item));
+	if (count >= LONG_LIST)
+		ms_pack_varint(fields->out, count);
+}
+
+void ms_compact_binary_item(struct ms_buf *out, struct ms_bytes value)
+{
+	ms_pack_varint(out, value.size);
+	ms_buf_add(out, value.data, value.size);
+}
+
+void ms_compact_end(struct ms_compact *fields)
+{
+	ms_buf_add_byte(fields->out, MS_THRIFT_STOP);
+}

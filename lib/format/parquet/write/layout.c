@@ -1,0 +1,236 @@
+#include "format/parquet/write/layout.h"
+
+#include "format/parquet/write/compact.h"
+
+#define NONE (-1)
+#define UUID_BYTES 16
+#define INTERVAL_BYTES 12
+#define INT96_BYTES 12
+
+/* The way from the root to an element. */
+struct place {
+	const struct place *parent;
+	const char *name;
+	enum ms_pq_repetition repetition;
+};
+
+/* Each may be NONE. */
+struct annotation {
+	int converted, logical;
+};
+
+static size_t decimal_bytes(unsigned precision)
+{
+	ms_uint128 bound = 1;
+	size_t bytes = 1;
+
+	while (precision--)
+		bound *= 10;
+	while (bound > (ms_uint128)1 << (8 * bytes - 1))
+		bytes++;
+	return bytes;
+}
+
+static struct ms_layout_leaf stored_as(enum ms_pq_physical physical, size_t width)
+{
+	return (struct ms_layout_leaf){ .physical = physical, .width = width };
+}
+
+static bool is_uuid(const struct ms_type *type)
+{
+	return type->kind == MS_BINARY && type->forms == MS_FORM_UUID;
+}
+
+static struct ms_layout_leaf choose_physical(const struct ms_type *type)
+{
+	switch (type->kind) {
+	case MS_BOOLEAN:
+		return stored_as(MS_PQ_BOOLEAN, 0);
+	case MS_INTEGER:
+	case MS_DATE:
+		return stored_as(MS_PQ_INT32, 4);
+	case MS_FLOAT:
+		return stored_as(MS_PQ_FLOAT, 4);
+	case MS_DOUBLE:
+		return stored_as(MS_PQ_DOUBLE, 8);
+	case MS_DECIMAL:
+		if (type->precision > 18)
+			return stored_as(MS_PQ_FIXED_LEN_BYTE_ARRAY,
+					 decimal_bytes(type->precision));
+		return type->precision > 9 ? stored_as(MS_PQ_INT64, 8) : stored_as(MS_PQ_INT32, 4);
+	case MS_TIME:
+		return type->scale > 3 ? stored_as(MS_PQ_INT64, 8) : stored_as(MS_PQ_INT32, 4);
+	case MS_TIMESTAMP:
+		/* Nothing else has both the range and the resolution of what came as INT96. */
+		if (type->scale == 9 && type->forms & MS_FORM_INT96 && !type->utc)
+			return stored_as(MS_PQ_INT96, INT96_BYTES);
+		return stored_as(MS_PQ_INT64, 8);
+	case MS_INTERVAL:
+		return stored_as(MS_PQ_FIXED_LEN_BYTE_ARRAY, INTERVAL_BYTES);
+	case MS_STRING:
+	case MS_BINARY:
+		if (is_uuid(type))
+			return stored_as(MS_PQ_FIXED_LEN_BYTE_ARRAY, UUID_BYTES);
+		if (type->kind == MS_BINARY && type->forms == MS_FORM_FIXED && type->length)
+			return stored_as(MS_PQ_FIXED_LEN_BYTE_ARRAY, type->length);
+		return stored_as(MS_PQ_BYTE_ARRAY, 0);
+	default:
+		return stored_as(MS_PQ_INT64, 8);
+	}
+}
+
+static struct annotation annotate_time(const struct ms_type *type, int millis, int micros,
+				       int logical)
+{
+	int converted = type->scale == 3 ? millis : micros;
+
+	return (struct annotation){ type->scale == 9 ? NONE : converted, logical };
+}
+
+static struct annotation annotate(const struct ms_type *type)
+{
+	switch (type->kind) {
+	case MS_STRING:
+		return (struct annotation){ MS_PQ_CONVERTED_UTF8, MS_PQ_LOGICAL_STRING };
+	case MS_DECIMAL:
+		return (struct annotation){ MS_PQ_CONVERTED_DECIMAL, MS_PQ_LOGICAL_DECIMAL };
+	case MS_DATE:
+		return (struct annotation){ MS_PQ_CONVERTED_DATE, MS_PQ_LOGICAL_DATE };
+	case MS_TIME:
+		return annotate_time(type, MS_PQ_CONVERTED_TIME_MILLIS, MS_PQ_CONVERTED_TIME_MICROS,
+				     MS_PQ_LOGICAL_TIME);
+	case MS_TIMESTAMP:
+		if (choose_physical(type).physical == MS_PQ_INT96)
+			return (struct annotation){ NONE, NONE };
+		return annotate_time(type, MS_PQ_CONVERTED_TIMESTAMP_MILLIS,
+				     MS_PQ_CONVERTED_TIMESTAMP_MICROS, MS_PQ_LOGICAL_TIMESTAMP);
+	case MS_INTERVAL:
+		return (struct annotation){ MS_PQ_CONVERTED_INTERVAL, NONE };
+	case MS_ARRAY:
+		return (struct annotation){ MS_PQ_CONVERTED_LIST, MS_PQ_LOGICAL_LIST };
+	case MS_MAP:
+		return (struct annotation){ MS_PQ_CONVERTED_MAP, MS_PQ_LOGICAL_MAP };
+	default:
+		return (struct annotation){ NONE, is_uuid(type) ? MS_PQ_LOGICAL_UUID : NONE };
+	}
+}
+
+static void put_logical(struct ms_compact *element, const struct ms_type *type, int logical)
+{
+	struct ms_compact choice = ms_compact_struct(element, 10);
+	struct ms_compact detail = ms_compact_struct(&choice, logical), unit;
+
+	if (type->kind == MS_DECIMAL) {
+		ms_compact_i32(&detail, 1, type->scale);
+		ms_compact_i32(&detail, 2, type->precision);
+	} else if (type->kind == MS_TIME || type->kind == MS_TIMESTAMP) {
+		ms_compact_bool(&detail, 1, type->utc);
+		unit = ms_compact_struct(&detail, 2);
+		ms_compact_empty(&unit, MS_PQ_MILLIS + type->scale / 3 - 1);
+		ms_compact_end(&unit);
+	}
+	ms_compact_end(&detail);
+	ms_compact_end(&choice);
+}
+
+/* A SchemaElement. Its position among them serves as its field id. */
+static void put_field(struct ms_layout *layout, const struct place *place,
+		      const struct ms_type *type, const struct ms_layout_leaf *leaf)
+{
+	struct ms_compact element = { &layout->elements };
+	struct annotation annotation = annotate(type);
+
+	if (leaf)
+		ms_compact_i32(&element, 1, leaf->physical);
+	if (leaf && leaf->physical == MS_PQ_FIXED_LEN_BYTE_ARRAY)
+		ms_compact_i32(&element, 2, (int64_t)leaf->width);
+	ms_compact_i32(&element, 3, place->repetition);
+	ms_compact_binary(&element, 4, ms_bytes_of(place->name));
+	if (!leaf)
+		ms_compact_i32(&element, 5,
+			       type->kind == MS_STRUCT ? (int64_t)type->children.count : 1);
+	if (annotation.converted != NONE)
+		ms_compact_i32(&element, 6, annotation.converted);
+	if (type->kind == MS_DECIMAL) {
+		ms_compact_i32(&element, 7, type->scale);
+		ms_compact_i32(&element, 8, type->precision);
+	}
+	ms_compact_i32(&element, 9, (int64_t)layout->element_count++);
+	if (annotation.logical != NONE)
+		put_logical(&element, type, annotation.logical);
+	ms_compact_end(&element);
+}
+
+/* The root, or the repeated group inside a list or map. */
+static void put_group(struct ms_layout *layout, const char *name, bool repeated, size_t children)
+{
+	struct ms_compact element = { &layout->elements };
+
+	ms_compact_i32(&element, 3, repeated ? MS_PQ_REPEATED : MS_PQ_REQUIRED);
+	ms_compact_binary(&element, 4, ms_bytes_of(name));
+	ms_compact_i32(&element, 5, (int64_t)children);
+	ms_compact_end(&element);
+	layout->element_count++;
+}
+
+static void trace(const struct place *place, struct ms_layout_leaf *leaf, struct ms_buf *path)
+{
+	if (place->parent)
+		trace(place->parent, leaf, path);
+	ms_compact_binary_item(path, ms_bytes_of(place->name));
+	leaf->path_count++;
+	leaf->max_definition += place->repetition != MS_PQ_REQUIRED;
+	leaf->max_repetition += place->repetition == MS_PQ_REPEATED;
+}
+
+static void add_leaf(struct ms_layout *layout, const struct place *place,
+		     const struct ms_type *type)
+{
+	struct ms_layout_leaf *leaf = MS_PUSH(layout->leaves, layout->leaf_count);
+	struct ms_buf path = { 0 };
+
+	*leaf = choose_physical(type);
+	leaf->type = type;
+	trace(place, leaf, &path);
+	leaf->path = ms_bytes_at(ms_arena_copy(&layout->arena, path.data, path.size), path.size);
+	ms_buf_release(&path);
+	put_field(layout, place, type, leaf);
+}
+
+static void add_field(struct ms_layout *layout, const struct place *parent,
+		      const struct ms_field *field, bool required)
+{
+	const struct ms_type *type = &field->type;
+	struct place place = { parent, field->name, required ? MS_PQ_REQUIRED : MS_PQ_OPTIONAL };
+	struct place group = { &place, type->kind == MS_MAP ? "key_value" : "list",
+			       MS_PQ_REPEATED };
+
+	if (type->children.count == 0) {
+		add_leaf(layout, &place, type);
+		return;
+	}
+	put_field(layout, &place, type, NULL);
+	if (type->kind != MS_STRUCT)
+		put_group(layout, group.name, true, type->children.count);
+	for (size_t i = 0; i < type->children.count; i++)
+		add_field(layout, type->kind == MS_STRUCT ? &place : &group,
+			  &type->children.fields[i], ms_layout_child_required(type, i));
+}
+
+void ms_layout_init(struct ms_layout *layout, const struct ms_schema *schema)
+{
+	*layout = (struct ms_layout){ .schema = schema };
+	layout->first_leaf = ms_arena_alloc(&layout->arena, schema->count + 1, sizeof(size_t));
+	put_group(layout, "schema", false, schema->count);
+	for (size_t i = 0; i < schema->count; i++) {
+		add_field(layout, NULL, &schema->fields[i], schema->fields[i].required);
+		layout->first_leaf[i + 1] = layout->leaf_count;
+	}
+}
+
+void ms_layout_release(struct ms_layout *layout)
+{
+	free(layout->leaves);
+	ms_buf_release(&layout->elements);
+	ms_arena_release(&layout->arena);
+}

@@ -1,0 +1,38 @@
+/* How a schema is laid out in a Parquet file. */
+#ifndef MS_FORMAT_PARQUET_WRITE_LAYOUT_H
+#define MS_FORMAT_PARQUET_WRITE_LAYOUT_H
+
+#include "format/parquet/spec.h"
+#include "schema/type.h"
+
+/* A column that holds values. */
+struct ms_layout_leaf {
+	const struct ms_type *type;
+	enum ms_pq_physical physical;
+	size_t width; /* of a plain value, in bytes; 0 for booleans and byte arrays */
+	uint32_t max_definition, max_repetition;
+	struct ms_bytes path; /* its names, as the items of a Thrift list */
+	size_t path_count;
+};
+
+struct ms_layout {
+	const struct ms_schema *schema;
+	struct ms_layout_leaf *leaves; /* depth first */
+	size_t leaf_count;
+	size_t *first_leaf;	/* of each top-level field, and then leaf_count */
+	struct ms_buf elements; /* the footer's schema, as the items of a Thrift list */
+	size_t element_count;
+	struct ms_arena arena;
+};
+
+/* Borrows schema, which has no MS_NULL type and no struct without fields. */
+void ms_layout_init(struct ms_layout *layout, const struct ms_schema *schema);
+void ms_layout_release(struct ms_layout *layout);
+
+/* Parquet wants a map's keys required, whatever the field says. */
+static inline bool ms_layout_child_required(const struct ms_type *parent, size_t child)
+{
+	return parent->children.fields[child].required || (parent->kind == MS_MAP && child == 0);
+}
+
+#endif

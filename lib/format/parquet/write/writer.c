@@ -1,0 +1,152 @@
+#include "format/parquet/write/writer.h"
+
+#include "format/parquet/write/compact.h"
+#include "format/parquet/write/shred.h"
+
+#define MAGIC ms_bytes_at(MS_PQ_MAGIC, MS_PQ_MAGIC_SIZE)
+/* Below this, a row group is not worth waking other threads for. */
+#define PARALLEL_ROWS 1024
+
+struct encoded {
+	struct ms_bytes parts[2];
+};
+
+/* A row group in progress. The arrays go by leaf. */
+struct encoding {
+	struct ms_parquet_writer *writer;
+	const struct ms_row_group *group;
+	struct ms_chunk_writer **chunks;
+	struct encoded *encoded;
+	uint64_t uncompressed_size;
+};
+
+static enum ms_status encode_field(void *context, size_t index, struct ms_error *err)
+{
+	struct encoding *encoding = context;
+	const struct ms_layout *layout = encoding->writer->layout;
+	const struct ms_row_group *group = encoding->group;
+	const struct ms_field *field = &layout->schema->fields[index];
+	size_t first = layout->first_leaf[index], end = layout->first_leaf[index + 1];
+	struct ms_arena scratch = { 0 };
+	enum ms_status status = MS_OK;
+
+	for (size_t i = first; i < end; i++)
+		encoding->chunks[i] =
+			ms_chunk_writer_new(&layout->leaves[i], encoding->writer->codec);
+	for (size_t row = 0; row < group->rows && status == MS_OK; row += MS_BATCH_ROWS) {
+		struct ms_vector vector = group->fetch(group->context, &scratch, index, row,
+						       MS_MIN(group->rows - row, MS_BATCH_ROWS));
+
+		status = ms_shred(&scratch, field, &vector, encoding->chunks + first, err);
+		ms_arena_reset(&scratch);
+	}
+	for (size_t i = first; i < end && status == MS_OK; i++)
+		status = ms_chunk_writer_finish(encoding->chunks[i], encoding->encoded[i].parts,
+						err);
+	ms_arena_release(&scratch);
+	return status == MS_OK ? MS_OK : ms_wrap(err, "column \"%s\"", field->name);
+}
+
+static enum ms_status write_field(void *context, size_t index, struct ms_error *err)
+{
+	struct encoding *encoding = context;
+	struct ms_parquet_writer *writer = encoding->writer;
+	const size_t *first_leaf = writer->layout->first_leaf;
+	enum ms_status status = MS_OK;
+
+	for (size_t i = first_leaf[index]; i < first_leaf[index + 1] && status == MS_OK; i++) {
+		const struct ms_bytes *parts = encoding->encoded[i].parts;
+
+		encoding->uncompressed_size += ms_chunk_writer_describe(
+			encoding->chunks[i], writer->output->size, &writer->groups);
+		if ((status = ms_output_write(writer->output, parts[0], err)) == MS_OK)
+			status = ms_output_write(writer->output, parts[1], err);
+		ms_chunk_writer_destroy(encoding->chunks[i]);
+		encoding->chunks[i] = NULL;
+	}
+	return status;
+}
+
+static enum ms_status begin_file(struct ms_parquet_writer *writer, struct ms_error *err)
+{
+	return writer->output->size ? MS_OK : ms_output_write(writer->output, MAGIC, err);
+}
+
+enum ms_status ms_parquet_write_group(struct ms_parquet_writer *writer,
+				      const struct ms_row_group *group, struct ms_pool *pool,
+				      struct ms_error *err)
+{
+	const struct ms_layout *layout = writer->layout;
+	struct encoding encoding = { writer, group };
+	struct ms_compact fields = { &writer->groups };
+	enum ms_status status = begin_file(writer, err);
+	uint64_t start = writer->output->size;
+
+	if (status != MS_OK)
+		return status;
+	encoding.chunks = ms_alloc(layout->leaf_count, sizeof(*encoding.chunks));
+	encoding.encoded = ms_alloc(layout->leaf_count, sizeof(*encoding.encoded));
+	ms_compact_list(&fields, 1, MS_THRIFT_STRUCT, layout->leaf_count);
+	status = ms_pool_run_ordered(group->rows < PARALLEL_ROWS ? NULL : pool,
+				     layout->schema->count, encode_field, write_field, &encoding,
+				     err);
+	ms_compact_i64(&fields, 2, (int64_t)encoding.uncompressed_size);
+	ms_compact_i64(&fields, 3, (int64_t)group->rows);
+	ms_compact_i64(&fields, 5, (int64_t)start);
+	ms_compact_i64(&fields, 6, (int64_t)(writer->output->size - start));
+	ms_compact_end(&fields);
+	writer->group_count++;
+	writer->rows += group->rows;
+
+	for (size_t i = 0; i < layout->leaf_count; i++)
+		ms_chunk_writer_destroy(encoding.chunks[i]);
+	free(encoding.chunks);
+	free(encoding.encoded);
+	return status;
+}
+
+static void put_file_metadata(const struct ms_parquet_writer *writer, struct ms_buf *out)
+{
+	const struct ms_layout *layout = writer->layout;
+	struct ms_compact file = { out };
+
+	ms_compact_i32(&file, 1, 1);
+	ms_compact_list(&file, 2, MS_THRIFT_STRUCT, layout->element_count);
+	ms_buf_add(out, layout->elements.data, layout->elements.size);
+	ms_compact_i64(&file, 3, (int64_t)writer->rows);
+	ms_compact_list(&file, 4, MS_THRIFT_STRUCT, writer->group_count);
+	ms_buf_add(out, writer->groups.data, writer->groups.size);
+	/* Readers parse this shape, and distrust the statistics of a writer they cannot parse. */
+	ms_compact_binary(&file, 6,
+			  ms_bytes_of(PACKAGE_NAME " version " PACKAGE_VERSION " (build 0)"));
+	ms_compact_list(&file, 7, MS_THRIFT_STRUCT, layout->leaf_count);
+	for (size_t i = 0; i < layout->leaf_count; i++) {
+		struct ms_compact order = { out };
+
+		ms_compact_empty(&order, MS_PQ_TYPE_ORDER);
+		ms_compact_end(&order);
+	}
+	ms_compact_end(&file);
+}
+
+enum ms_status ms_parquet_write_footer(struct ms_parquet_writer *writer, struct ms_error *err)
+{
+	struct ms_buf footer = { 0 };
+	enum ms_status status;
+
+	put_file_metadata(writer, &footer);
+	if (footer.size > INT32_MAX) {
+		status = ms_fail(err, MS_ELIMIT, "the footer is past 2 GiB; lower --file-size");
+	} else if ((status = begin_file(writer, err)) == MS_OK) {
+		ms_buf_add(&footer, &(uint32_t){ (uint32_t)footer.size }, sizeof(uint32_t));
+		ms_buf_add(&footer, MS_PQ_MAGIC, MS_PQ_MAGIC_SIZE);
+		status = ms_output_write(writer->output, ms_buf_bytes(&footer), err);
+	}
+	ms_buf_release(&footer);
+	return status;
+}
+
+void ms_parquet_writer_release(struct ms_parquet_writer *writer)
+{
+	ms_buf_release(&writer->groups);
+}
