@@ -1,0 +1,13 @@
+/* Putting structs, arrays and maps together from the levels of their leaves. */
+#ifndef MS_FORMAT_PARQUET_ASSEMBLE_H
+#define MS_FORMAT_PARQUET_ASSEMBLE_H
+
+#include "format/parquet/column.h"
+#include "format/parquet/tree.h"
+
+/* leaves has the same rows of each of the node's leaves. out borrows from them and lives in
+ * arena. False if they disagree about the nesting. */
+MS_CHECKED bool ms_pq_assemble(struct ms_arena *arena, const struct ms_pq_node *node,
+			       const struct ms_pq_entries *leaves, struct ms_vector *out);
+
+#endif

@@ -1,0 +1,71 @@
+/* A Parquet file's footer, as it is written. An absent number is -1. */
+#ifndef MS_FORMAT_PARQUET_METADATA_H
+#define MS_FORMAT_PARQUET_METADATA_H
+
+#include "format/parquet/spec.h"
+#include "fs/file.h"
+
+/* What a logical or converted type says of a schema element. */
+struct ms_pq_annotation {
+	int logical; /* 0 for none */
+	int unit;
+	bool utc, is_unsigned;
+	int64_t bits, precision, scale;
+};
+
+/* The schema is a tree of these, listed depth first. */
+struct ms_pq_element {
+	struct ms_bytes name;
+	int64_t physical, length, repetition, children, id;
+	struct ms_pq_annotation annotation;
+};
+
+struct ms_pq_chunk {
+	int64_t offset, size; /* of its pages */
+	int64_t values;	      /* nulls included */
+	int64_t physical, codec;
+	int64_t unknown_encoding;
+	struct ms_bytes statistics; /* still in Thrift */
+};
+
+struct ms_pq_row_group {
+	int64_t rows;
+	struct ms_pq_chunk *chunks;
+	size_t chunk_count;
+};
+
+/* The programs whose faults or promises matter. */
+enum ms_pq_program {
+	MS_PQ_BY_OTHER,
+	MS_PQ_BY_JAVA,
+	MS_PQ_BY_ARROW,
+	MS_PQ_BY_RUST,
+	MS_PQ_BY_DUCKDB,
+	MS_PQ_BY_POLARS,
+	MS_PQ_BY_US,
+};
+
+#define MS_PQ_VERSION(major, minor, patch) ((major)*1000000 + (minor)*1000 + (patch))
+
+struct ms_pq_metadata {
+	struct ms_pq_element *elements;
+	size_t element_count;
+	struct ms_pq_row_group *row_groups;
+	size_t row_group_count;
+	uint8_t *orders; /* an enum ms_pq_order for each leaf, or 0 for one that we do not know */
+	size_t order_count;
+	enum ms_pq_program program;
+	int version; /* 0 if it gives none */
+
+	/* The end of the file, or all of a small one. */
+	struct ms_buf tail;
+	uint64_t tail_offset;
+	uint64_t footer_offset;
+};
+
+/* out starts zeroed, and its tail is the caller's to release even after a failure. */
+MS_CHECKED enum ms_status ms_pq_metadata_read(struct ms_pq_metadata *out,
+					      const struct ms_input *input, struct ms_arena *arena,
+					      struct ms_error *err);
+
+#endif

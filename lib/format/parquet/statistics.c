@@ -1,0 +1,265 @@
+#include "format/parquet/statistics.h"
+
+#include <math.h>
+
+#include "format/parquet/thrift.h"
+
+/* The widest number in a bound: a decimal of 38 digits, in the 32 bytes that Arrow may use. */
+#define WIDEST_NUMBER 32
+
+struct claim {
+	struct ms_bytes bytes; /* NULL data if there is none */
+	int exact;	       /* -1 if the writer does not say */
+};
+
+/* What the footer says of a leaf in one row group. */
+struct claims {
+	const struct ms_pq_metadata *metadata;
+	const struct ms_pq_leaf *leaf;
+	bool nested;
+	int order; /* -1 if the file has no orders */
+	int64_t nulls, nans;
+	struct claim min, max;
+	struct ms_bytes signed_min, signed_max; /* deprecated */
+};
+
+static void parse_claims(struct ms_bytes statistics, struct claims *out)
+{
+	struct ms_cursor in = ms_cursor_on(statistics);
+
+	out->nulls = out->nans = MS_UNKNOWN;
+	out->min.exact = out->max.exact = -1;
+	for (struct ms_thrift walk = ms_thrift_struct_at(&in); ms_thrift_next_field(&walk);) {
+		if (walk.id == 1)
+			out->signed_max = ms_thrift_binary(&walk);
+		else if (walk.id == 2)
+			out->signed_min = ms_thrift_binary(&walk);
+		else if (walk.id == 3)
+			out->nulls = ms_thrift_integer(&walk);
+		else if (walk.id == 5)
+			out->max.bytes = ms_thrift_binary(&walk);
+		else if (walk.id == 6)
+			out->min.bytes = ms_thrift_binary(&walk);
+		else if (walk.id == 7)
+			out->max.exact = ms_thrift_boolean(&walk);
+		else if (walk.id == 8)
+			out->min.exact = ms_thrift_boolean(&walk);
+		else if (walk.id == 9)
+			out->nans = ms_thrift_integer(&walk);
+	}
+}
+
+static bool is_by(const struct claims *claims, enum ms_pq_program program)
+{
+	return claims->metadata->program == program;
+}
+
+static bool is_before(const struct claims *claims, enum ms_pq_program program, int major)
+{
+	return is_by(claims, program) && claims->metadata->version < MS_PQ_VERSION(major, 0, 0);
+}
+
+static bool is_float(const struct ms_type *type)
+{
+	return ms_type_storage(type) == MS_STORAGE_DOUBLE;
+}
+
+/* Arrow before 6 and Polars describe a categorical column's dictionary, not its rows. */
+static bool may_describe_dictionary(const struct claims *claims)
+{
+	return claims->leaf->physical == MS_PQ_BYTE_ARRAY &&
+	       (is_before(claims, MS_PQ_BY_ARROW, 6) || is_by(claims, MS_PQ_BY_POLARS));
+}
+
+/* Under a null struct, other writers have missed the nulls or counted hidden values. */
+static bool may_ignore_parents(const struct claims *claims)
+{
+	return claims->nested && !is_by(claims, MS_PQ_BY_JAVA) && !is_by(claims, MS_PQ_BY_US) &&
+	       (!is_by(claims, MS_PQ_BY_ARROW) || is_before(claims, MS_PQ_BY_ARROW, 6));
+}
+
+static int64_t trusted_nulls(const struct claims *claims, int64_t rows)
+{
+	if (claims->leaf->max_definition == 0)
+		return 0;
+	if (claims->nulls < 0 || claims->nulls > rows || may_describe_dictionary(claims) ||
+	    may_ignore_parents(claims))
+		return MS_UNKNOWN;
+	/* Nulls alone have no bounds, though some writers put empty ones. */
+	if (claims->nulls == rows && (claims->max.bytes.size > 0 || claims->signed_max.size > 0))
+		return MS_UNKNOWN;
+	return claims->nulls;
+}
+
+static int64_t trusted_nans(const struct claims *claims, int64_t rows, int64_t nulls)
+{
+	if (!is_float(claims->leaf->type) || nulls == rows)
+		return 0;
+	if (claims->nans < 0 || claims->nans > rows - MS_MAX(nulls, 0) ||
+	    may_ignore_parents(claims))
+		return MS_UNKNOWN;
+	return claims->nans;
+}
+
+/* Every writer has always agreed on how these sort. */
+static bool is_signed_integer(const struct ms_pq_leaf *leaf)
+{
+	return leaf->physical == MS_PQ_BOOLEAN || leaf->conversion == MS_PQ_FROM_INT32 ||
+	       (leaf->physical == MS_PQ_INT64 && leaf->conversion != MS_PQ_FROM_UINT64);
+}
+
+static bool has_our_order(const struct claims *claims)
+{
+	const struct ms_pq_leaf *leaf = claims->leaf;
+
+	if (leaf->unfamiliar || leaf->physical == MS_PQ_INT96)
+		return false;
+	/* These compared the bytes of decimals, as signed or without minding their lengths. */
+	if (leaf->conversion == MS_PQ_FROM_BIG_ENDIAN &&
+	    (is_before(claims, MS_PQ_BY_ARROW, 4) || is_before(claims, MS_PQ_BY_RUST, 20) ||
+	     (leaf->width == 0 && !is_by(claims, MS_PQ_BY_JAVA))))
+		return false;
+	/* With these, a NaN can hide the other values of its page. */
+	if (is_float(leaf->type) && claims->nans < 0 &&
+	    (is_before(claims, MS_PQ_BY_ARROW, 4) || is_by(claims, MS_PQ_BY_POLARS)))
+		return false;
+	if (claims->order == MS_PQ_IEEE_754_TOTAL_ORDER)
+		return is_float(leaf->type);
+	return claims->order == MS_PQ_TYPE_ORDER || (claims->order < 0 && is_signed_integer(leaf));
+}
+
+static bool decode_number(const struct ms_pq_leaf *leaf, struct ms_bytes bytes,
+			  struct ms_value *out)
+{
+	uint8_t padded[WIDEST_NUMBER + MS_BUF_SLACK] = { 0 };
+	struct ms_bytes variable = ms_bytes_at(padded, bytes.size);
+	size_t width = leaf->physical == MS_PQ_BOOLEAN ? 1 : leaf->width;
+	union {
+		int64_t narrow;
+		ms_int128 wide;
+		double real;
+		uint8_t slack[sizeof(ms_int128) + MS_BUF_SLACK];
+	} slot;
+	uint32_t low;
+
+	if (bytes.size > WIDEST_NUMBER || (width && bytes.size != width))
+		return false;
+	memcpy(padded, bytes.data, bytes.size);
+	memcpy(&low, padded, sizeof(low));
+	if (leaf->conversion == MS_PQ_FROM_UINT32 &&
+	    low > (leaf->physical == MS_PQ_BOOLEAN ? 1 : leaf->mask))
+		return false;
+	if (!ms_pq_leaf_convert(leaf, width ? (const void *)padded : &variable, 1, &slot))
+		return false;
+	if (is_float(leaf->type)) {
+		out->real = slot.real;
+		return !isnan(slot.real);
+	}
+	out->integer = leaf->slot == sizeof(slot.wide) ? slot.wide : slot.narrow;
+	return true;
+}
+
+static bool decode(const struct ms_pq_leaf *leaf, struct ms_bytes bytes, struct ms_value *out)
+{
+	*out = (struct ms_value){ .bytes = bytes };
+	return bytes.data &&
+	       (ms_type_storage(leaf->type) == MS_STORAGE_BYTES || decode_number(leaf, bytes, out));
+}
+
+static bool is_exact(const struct claims *claims, const struct claim *claim)
+{
+	const struct ms_pq_leaf *leaf = claims->leaf;
+
+	if (claim->exact == 0 || may_describe_dictionary(claims) || may_ignore_parents(claims))
+		return false;
+	if (ms_type_storage(leaf->type) != MS_STORAGE_BYTES)
+		return !is_float(leaf->type) || claims->nans >= 0;
+	/* Many writers shorten strings without saying so. Arrow leaves out long ones instead. */
+	if (leaf->width && claim->bytes.size != leaf->width)
+		return false;
+	return is_by(claims, MS_PQ_BY_ARROW) || claim->exact == 1;
+}
+
+/* Only the total order tells which zero a bound is. Returns whether the bound stayed. */
+static bool widen_zero(const struct claims *claims, struct ms_value *bound, double outer)
+{
+	if (!is_float(claims->leaf->type) || claims->order == MS_PQ_IEEE_754_TOTAL_ORDER ||
+	    bound->real != 0)
+		return true;
+	bound->real = outer;
+	return false;
+}
+
+static void loosen(struct ms_bound *bound)
+{
+	if (bound->state == MS_BOUND_EXACT)
+		bound->state = MS_BOUND_LOOSE;
+	bound->digest = 0;
+}
+
+static bool add_bounds(struct claims *claims, struct ms_summary *out)
+{
+	const struct ms_pq_leaf *leaf = claims->leaf;
+	struct ms_value min, max;
+	bool min_exact, max_exact;
+
+	if (!claims->min.bytes.data && !claims->max.bytes.data && is_signed_integer(leaf) &&
+	    leaf->type->kind != MS_DECIMAL) {
+		claims->min.bytes = claims->signed_min;
+		claims->max.bytes = claims->signed_max;
+	}
+	if (!has_our_order(claims) || !decode(leaf, claims->min.bytes, &min) ||
+	    !decode(leaf, claims->max.bytes, &max) || ms_value_compare(leaf->type, &min, &max) > 0)
+		return false;
+	min_exact = widen_zero(claims, &min, -0.0) && is_exact(claims, &claims->min);
+	max_exact = widen_zero(claims, &max, 0.0) && is_exact(claims, &claims->max);
+	ms_summary_enclose(out, leaf->type, &min, &max);
+	if (!min_exact)
+		loosen(&out->min);
+	if (!max_exact)
+		loosen(&out->max);
+	return true;
+}
+
+/* A group's nulls are among those of its first leaf, and lists count theirs in many ways. */
+static int64_t nulls_of_group(const struct ms_pq_node *node, const struct claims *claims,
+			      int64_t rows)
+{
+	int64_t nulls = trusted_nulls(claims, rows);
+
+	if (node->levels.definition == 0)
+		return 0;
+	if (claims->leaf->max_repetition == 0 &&
+	    (nulls == 0 || claims->leaf->max_definition == node->levels.definition))
+		return nulls;
+	return MS_UNKNOWN;
+}
+
+void ms_pq_summarize(const struct ms_pq_metadata *metadata, const struct ms_pq_tree *tree,
+		     const struct ms_pq_row_group *group, const struct ms_pq_node *node,
+		     struct ms_summary *out)
+{
+	enum ms_kind kind = node->field->type.kind;
+	size_t index = node->first_leaf;
+	struct claims claims = { .metadata = metadata, .leaf = &tree->leaves[index], .order = -1 };
+	int64_t rows = group->rows;
+
+	*out = (struct ms_summary){ .rows = rows, .nulls = rows, .width = MS_UNKNOWN };
+	if (rows == 0 || kind == MS_NULL)
+		return;
+	claims.nested = node->children || node->levels.definition > !node->field->required;
+	if (metadata->order_count > 0)
+		claims.order =
+			metadata->order_count == tree->leaf_count ? metadata->orders[index] : 0;
+	parse_claims(group->chunks[index].statistics, &claims);
+	if (node->children) {
+		out->nulls = nulls_of_group(node, &claims, rows);
+		return;
+	}
+	out->nulls = trusted_nulls(&claims, rows);
+	out->nans = claims.nans = trusted_nans(&claims, rows, out->nulls);
+	if (kind == MS_INTERVAL || MS_MAX(out->nulls, 0) + MS_MAX(out->nans, 0) == rows)
+		return;
+	if (!add_bounds(&claims, out))
+		out->min.state = out->max.state = MS_BOUND_OPEN;
+}
