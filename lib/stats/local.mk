@@ -1,1 +1,10 @@
+lib_libcore_la_SOURCES += lib/stats/bounds.c lib/stats/bounds.h
+lib_libcore_la_SOURCES += lib/stats/fold.c lib/stats/fold.h
+lib_libcore_la_SOURCES += lib/stats/murmur.c lib/stats/murmur.h
+lib_libcore_la_SOURCES += lib/stats/quantile.c lib/stats/quantile.h
+lib_libcore_la_SOURCES += lib/stats/repeats.c lib/stats/repeats.h
+lib_libcore_la_SOURCES += lib/stats/sketch.c lib/stats/sketch.h
+lib_libcore_la_SOURCES += lib/stats/sort.c lib/stats/sort.h
 lib_libcore_la_SOURCES += lib/stats/summary.c lib/stats/summary.h
+lib_libcore_la_SOURCES += lib/stats/theta.c lib/stats/theta.h
+lib_libcore_la_SOURCES += lib/stats/words.h

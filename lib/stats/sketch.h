@@ -2,6 +2,7 @@
 #ifndef MS_STATS_SKETCH_H
 #define MS_STATS_SKETCH_H
 
+#include "schema/vector.h"
 #include "stats/summary.h"
 
 struct ms_sketch;
@@ -9,6 +10,12 @@ struct ms_sketch;
 /* Keeps 2^ndv_bits hashes, and takes memory only as values arrive. Borrows type. */
 struct ms_sketch *ms_sketch_new(const struct ms_type *type, unsigned ndv_bits);
 void ms_sketch_destroy(struct ms_sketch *sketch); /* accepts NULL */
+
+/* For stats/fold.c, which shows a sketch the same rows in three ways: each value at least once
+ * (a vector's array without nulls, of at most MS_STRIDE), every row once, and their summary. */
+void ms_sketch_add_values(struct ms_sketch *sketch, const void *values, size_t count);
+void ms_sketch_add_rows(struct ms_sketch *sketch, const struct ms_vector *vector);
+void ms_sketch_add_summary(struct ms_sketch *sketch, const struct ms_summary *summary);
 
 /* Distinct counts merge to the same result in any order. Quantiles depend on the order of
  * additions and merges, and on nothing else. other may be rearranged, but keeps its meaning. */

@@ -54,6 +54,8 @@ bool ms_summary_is_constant(const struct ms_summary *summary, const struct ms_ty
 	const struct ms_bound *min = &summary->min, *max = &summary->max;
 	enum ms_storage storage = ms_type_storage(type);
 
+	if (!ms_summary_known(summary))
+		return false;
 	if (summary->nulls == summary->rows || summary->nans == summary->rows)
 		return true;
 	if (summary->nulls != 0 || (storage == MS_STORAGE_DOUBLE && summary->nans != 0))

@@ -5,3 +5,4 @@ tests_unit_unit_LDADD = $(LDADD) $(CRITERION_LIBS)
 tests_unit_unit_SOURCES = tests/unit/support.c tests/unit/support.h
 tests_unit_unit_SOURCES += tests/unit/base_test.c
 tests_unit_unit_SOURCES += tests/unit/fs_test.c
+tests_unit_unit_SOURCES += tests/unit/stats_test.c

@@ -1,0 +1,283 @@
+/* Bounds and distinct counts need each value only once, so repeats and dictionary entries that
+ * were used before are passed over. Only counts and the quantile sample look at rows. */
+#include "stats/fold.h"
+
+#include <math.h>
+
+#include "stats/bounds.h"
+#include "stats/repeats.h"
+#include "stats/words.h"
+
+/* A dictionary with this many entries for each row of a batch is not worth keeping track of. */
+#define SPARSE_DICTIONARY 16
+
+/* Room for values of any storage. */
+union scratch {
+	uint64_t narrow[MS_STRIDE];
+	ms_int128 wide[MS_STRIDE];
+};
+
+/* The dictionary of the last batch. */
+struct dictionary {
+	uint64_t id;
+	struct ms_buf used; /* a flag for each entry */
+	size_t unused;
+	size_t shortest, longest; /* of the used entries, for bytes */
+};
+
+struct ms_fold {
+	const struct ms_type *type;
+	enum ms_storage storage;
+	struct ms_sketch *sketch;
+	struct ms_summary summary;
+	bool has_nans;
+	struct ms_repeats repeats;
+	struct dictionary dictionary;
+};
+
+struct ms_fold *ms_fold_new(const struct ms_type *type, struct ms_sketch *sketch)
+{
+	struct ms_fold *fold = ms_alloc(1, sizeof(*fold));
+
+	fold->type = type;
+	fold->storage = ms_type_storage(type);
+	fold->sketch = sketch;
+	return fold;
+}
+
+void ms_fold_destroy(struct ms_fold *fold)
+{
+	if (!fold)
+		return;
+	ms_repeats_release(&fold->repeats);
+	ms_buf_release(&fold->dictionary.used);
+	free(fold);
+}
+
+static size_t slot_size(const struct ms_fold *fold)
+{
+	return fold->storage == MS_STORAGE_INT128 || fold->storage == MS_STORAGE_BYTES ? 16 : 8;
+}
+
+static void add_values(struct ms_fold *fold, const void *values, size_t count)
+{
+	if (!count)
+		return;
+	fold->has_nans |= ms_bounds_add(&fold->summary, fold->type, values, count);
+	if (fold->sketch)
+		ms_sketch_add_values(fold->sketch, values, count);
+}
+
+/* Copies out the values of the rows that are not null. */
+static inline size_t gather_sized(const struct ms_vector *rows, void *out, size_t size)
+{
+	const uint8_t *values = rows->values, *valid = rows->valid;
+	const uint32_t *indices = rows->indices;
+	size_t kept = 0;
+
+	for (size_t row = 0, count = rows->rows; row < count; row++) {
+		memcpy((uint8_t *)out + kept * size, values + (indices ? indices[row] : row) * size,
+		       size);
+		kept += valid ? valid[row] : 1;
+	}
+	return kept;
+}
+
+static size_t gather(const struct ms_fold *fold, const struct ms_vector *rows, union scratch *out)
+{
+	return slot_size(fold) == 8 ? gather_sized(rows, out, 8) : gather_sized(rows, out, 16);
+}
+
+static void add_plain(struct ms_fold *fold, const struct ms_vector *rows)
+{
+	union scratch dense, fresh;
+	const void *values = rows->values;
+	size_t count = rows->rows;
+
+	if (rows->valid || rows->indices) {
+		count = gather(fold, rows, &dense);
+		values = &dense;
+	}
+	if (fold->sketch || fold->storage == MS_STORAGE_BYTES)
+		values = ms_repeats_drop(&fold->repeats, fold->storage, values, &count, &fresh);
+	add_values(fold, values, count);
+}
+
+static void add_entries(struct ms_fold *fold, const struct ms_vector *rows)
+{
+	struct dictionary *dictionary = &fold->dictionary;
+	uint8_t *used = dictionary->used.data;
+	const uint32_t *indices = rows->indices;
+	const uint8_t *valid = rows->valid;
+	uint32_t first_uses[MS_STRIDE];
+	struct ms_vector fresh = { .values = rows->values, .indices = first_uses };
+	union scratch values;
+	size_t count = 0;
+
+	for (size_t row = 0, end = rows->rows; row < end; row++) {
+		uint32_t entry = indices[row];
+
+		if (!used[entry] && (!valid || valid[row])) {
+			used[entry] = 1;
+			first_uses[count++] = entry;
+		}
+	}
+	fresh.rows = count;
+	dictionary->unused -= count;
+	for (size_t i = 0; fold->storage == MS_STORAGE_BYTES && i < count; i++) {
+		dictionary->shortest =
+			MS_MIN(dictionary->shortest, rows->bytes[first_uses[i]].size);
+		dictionary->longest = MS_MAX(dictionary->longest, rows->bytes[first_uses[i]].size);
+	}
+	add_values(fold, &values, gather(fold, &fresh, &values));
+}
+
+/* Whether fold->dictionary now stands for the vector's. */
+static bool track_dictionary(struct ms_fold *fold, const struct ms_vector *vector)
+{
+	struct dictionary *dictionary = &fold->dictionary;
+	size_t size = vector->dictionary_size;
+
+	if (!vector->indices)
+		return false;
+	if (dictionary->id && dictionary->id == vector->dictionary_id &&
+	    dictionary->used.size == size)
+		return true;
+	if (size / SPARSE_DICTIONARY > vector->rows)
+		return false;
+	dictionary->id = vector->dictionary_id;
+	dictionary->used.size = 0;
+	memset(ms_buf_reserve(&dictionary->used, size), 0, size);
+	dictionary->used.size = dictionary->unused = size;
+	dictionary->shortest = SIZE_MAX;
+	dictionary->longest = 0;
+	return true;
+}
+
+static size_t count_values(const struct ms_vector *vector)
+{
+	size_t count = 0, row = 0;
+
+	if (!vector->valid)
+		return vector->rows;
+	/* The product's top byte is the sum of eight flags. */
+	for (; row + 8 <= vector->rows; row += 8)
+		count += ms_load64(vector->valid + row) * 0x0101010101010101 >> 56;
+	for (; row < vector->rows; row++)
+		count += vector->valid[row];
+	return count;
+}
+
+static size_t count_nans(const struct ms_vector *vector)
+{
+	size_t count = 0;
+
+	for (size_t row = 0; row < vector->rows; row++)
+		count += isnan(vector->doubles[vector->indices ? vector->indices[row] : row]) &&
+			 !ms_vector_is_null(vector, row);
+	return count;
+}
+
+static size_t count_bytes(const struct ms_vector *vector)
+{
+	const struct ms_bytes *values = vector->bytes;
+	const uint32_t *indices = vector->indices;
+	size_t total = 0;
+
+	if (vector->valid) {
+		for (size_t row = 0; row < vector->rows; row++)
+			total += values[indices ? indices[row] : row].size * vector->valid[row];
+	} else if (indices) {
+#pragma GCC unroll 4
+		for (size_t row = 0; row < vector->rows; row++)
+			total += values[indices[row]].size;
+	} else {
+#pragma GCC unroll 4
+		for (size_t row = 0; row < vector->rows; row++)
+			total += values[row].size;
+	}
+	return total;
+}
+
+static size_t fixed_width(const struct ms_type *type)
+{
+	switch (type->kind) {
+	case MS_BOOLEAN:
+		return 1;
+	case MS_INTEGER:
+	case MS_FLOAT:
+	case MS_DATE:
+		return 4;
+	case MS_DECIMAL:
+		return type->precision <= 9 ? 4 : type->precision <= 18 ? 8 : 16;
+	default:
+		return 8;
+	}
+}
+
+static size_t width_of(const struct ms_fold *fold, const struct ms_vector *vector, size_t values,
+		       bool tracked)
+{
+	if (fold->storage != MS_STORAGE_BYTES)
+		return values * fixed_width(fold->type);
+	if (tracked && fold->dictionary.shortest == fold->dictionary.longest)
+		return values * fold->dictionary.longest;
+	return count_bytes(vector);
+}
+
+static struct ms_vector stride_at(const struct ms_fold *fold, const struct ms_vector *vector,
+				  size_t first)
+{
+	struct ms_vector rows = *vector;
+
+	rows.rows = MS_MIN(vector->rows - first, MS_STRIDE);
+	if (rows.valid)
+		rows.valid += first;
+	if (rows.indices)
+		rows.indices += first;
+	else
+		rows.values = (const uint8_t *)rows.values + first * slot_size(fold);
+	return rows;
+}
+
+void ms_fold_add(struct ms_fold *fold, const struct ms_vector *vector)
+{
+	size_t values = fold->type->kind == MS_NULL ? 0 : count_values(vector);
+	struct ms_vector all = *vector;
+	bool tracked;
+
+	fold->summary.rows += (int64_t)all.rows;
+	fold->summary.nulls += (int64_t)(all.rows - values);
+	if (!values || fold->storage == MS_STORAGE_NONE)
+		return;
+	if (values == all.rows)
+		all.valid = NULL;
+	tracked = track_dictionary(fold, &all);
+	/* Once every entry has been used, as soon happens, no row can bring a new value. */
+	for (size_t at = 0; at < all.rows && (!tracked || fold->dictionary.unused);
+	     at += MS_STRIDE) {
+		struct ms_vector rows = stride_at(fold, &all, at);
+
+		(tracked ? add_entries : add_plain)(fold, &rows);
+	}
+	if (fold->has_nans)
+		fold->summary.nans += (int64_t)count_nans(&all);
+	if (fold->sketch) {
+		fold->summary.width += (int64_t)width_of(fold, &all, values, tracked);
+		ms_sketch_add_rows(fold->sketch, &all);
+	}
+}
+
+void ms_fold_finish(struct ms_fold *fold, struct ms_summary *out)
+{
+	*out = fold->summary;
+	if (fold->sketch)
+		ms_sketch_add_summary(fold->sketch, out);
+	if (!fold->sketch || (fold->storage == MS_STORAGE_NONE && out->nulls < out->rows))
+		out->width = MS_UNKNOWN;
+	/* The next summary needs its own sight of each value. */
+	memset(&fold->summary, 0, sizeof(fold->summary));
+	fold->has_nans = false;
+	fold->dictionary.id = 0;
+	ms_repeats_release(&fold->repeats);
+}

@@ -1,0 +1,275 @@
+#include "stats/quantile.h"
+
+#include <math.h>
+
+#include "stats/sort.h"
+#include "stats/words.h"
+
+#define SAMPLE_LIMIT 32768
+/* A list this short is left exact. A longer one comes out with up to twice as many points. */
+#define PACKED_POINTS 512
+#define MERGED_POINTS 2048
+/* More rows than any table has; sums of such weights cannot overflow. */
+#define MOST_WEIGHT ((uint64_t)1 << 62)
+
+struct ms_point {
+	ms_int128 key; /* the integer, or ms_flip_real of a double */
+	uint64_t weight;
+};
+
+void ms_quantile_release(struct ms_quantile *quantile)
+{
+	free(quantile->sample);
+	free(quantile->points.items);
+}
+
+static size_t words_of(const struct ms_quantile *quantile)
+{
+	return quantile->storage == MS_STORAGE_INT128 ? 2 : 1;
+}
+
+static inline void copy_key(int64_t *to, const void *from, size_t words)
+{
+	to[0] = (int64_t)ms_load64(from);
+	if (words == 2)
+		to[1] = (int64_t)ms_load64((const int64_t *)from + 1);
+}
+
+/* Moves on from a pick to a random row of the next run. */
+static inline void step(struct ms_quantile *quantile)
+{
+	uint64_t run = (uint64_t)1 << quantile->shift;
+	uint64_t offset = run == 1 ? 0 : ms_random_below(&quantile->random, run);
+
+	quantile->skip += quantile->rest + 1 + offset;
+	quantile->rest = run - 1 - offset;
+}
+
+/* Keeps one key of each pair, which then stands for twice the rows. */
+static void thin(struct ms_quantile *quantile)
+{
+	size_t words = words_of(quantile), kept = 0;
+	uint64_t coins = 0;
+
+	for (size_t pair = 0; pair < quantile->count; pair += 2, coins >>= 1) {
+		if (pair % 64 == 0)
+			coins = ms_random_below(&quantile->random, (uint64_t)1 << 32);
+		if (pair + (coins & 1) < quantile->count)
+			copy_key(quantile->sample + kept++ * words,
+				 quantile->sample + (pair + (coins & 1)) * words, words);
+	}
+	quantile->count = kept;
+	quantile->shift++;
+}
+
+static void make_room(struct ms_quantile *quantile)
+{
+	if (quantile->capacity == SAMPLE_LIMIT) {
+		thin(quantile);
+		return;
+	}
+	quantile->capacity = MS_MAX(2 * quantile->capacity, 16);
+	quantile->sample = ms_realloc(quantile->sample, quantile->capacity,
+				      words_of(quantile) * sizeof(int64_t));
+}
+
+/* Samples the rows of a vector, each of which stands for 2^shift. */
+static inline void draw(struct ms_quantile *quantile, const struct ms_vector *vector,
+			unsigned shift, bool is_real)
+{
+	/* A copy stays in registers, which stores to the sample could otherwise change. */
+	struct ms_quantile state = *quantile;
+	uint64_t span = (uint64_t)vector->rows << shift;
+	size_t words = words_of(quantile);
+
+	for (; state.skip < span; step(&state)) {
+		size_t row = state.skip >> shift;
+		size_t slot = vector->indices ? vector->indices[row] : row;
+		int64_t *key;
+
+		if (ms_vector_is_null(vector, row) || (is_real && isnan(vector->doubles[slot])))
+			continue;
+		if (state.count == state.capacity) {
+			*quantile = state;
+			make_room(quantile);
+			state = *quantile;
+		}
+		key = state.sample + state.count++ * words;
+		copy_key(key, vector->int64s + slot * words, words);
+		if (is_real)
+			*key = ms_flip_real(*key);
+	}
+	state.skip -= span;
+	*quantile = state;
+}
+
+void ms_quantile_add(struct ms_quantile *quantile, const struct ms_vector *vector)
+{
+	draw(quantile, vector, 0, quantile->storage == MS_STORAGE_DOUBLE);
+}
+
+/* The key is no less than any before it. */
+static void push(struct ms_points *points, struct ms_point point)
+{
+	if (points->count && points->items[points->count - 1].key == point.key)
+		points->items[points->count - 1].weight += point.weight;
+	else
+		points->items[points->count++] = point;
+	points->weight += point.weight;
+}
+
+static struct ms_points room_for(size_t count)
+{
+	return (struct ms_points){ .items = ms_realloc(NULL, count, sizeof(struct ms_point)) };
+}
+
+static void unite(struct ms_points *into, const struct ms_points *other)
+{
+	struct ms_points both;
+
+	if (!other->count)
+		return;
+	both = room_for(into->count + other->count);
+	for (size_t i = 0, j = 0; i < into->count || j < other->count;) {
+		bool mine = j == other->count ||
+			    (i < into->count && into->items[i].key < other->items[j].key);
+
+		push(&both, mine ? into->items[i++] : other->items[j++]);
+	}
+	free(into->items);
+	*into = both;
+}
+
+/* Joins neighbours that together weigh no more than one part of the whole. */
+static void coarsen(struct ms_points *points, size_t parts, uint64_t *random)
+{
+	uint64_t most = points->weight / parts + 1;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < points->count;) {
+		size_t pick = i;
+		uint64_t weight = points->items[i++].weight, rank;
+
+		while (i < points->count && weight + points->items[i].weight <= most)
+			weight += points->items[i++].weight;
+		for (rank = ms_random_below(random, weight); rank >= points->items[pick].weight;)
+			rank -= points->items[pick++].weight;
+		points->items[kept++] = (struct ms_point){ points->items[pick].key, weight };
+	}
+	points->count = kept;
+}
+
+static void merge_points(struct ms_quantile *into, const struct ms_points *points)
+{
+	unite(&into->points, points);
+	if (into->points.count > 2 * MERGED_POINTS + 1)
+		coarsen(&into->points, MERGED_POINTS, &into->random);
+}
+
+void ms_quantile_merge(struct ms_quantile *into, const struct ms_quantile *other)
+{
+	struct ms_vector keys = { .rows = other->count, .int64s = other->sample };
+
+	if (into->shift < other->shift) {
+		while (into->shift < other->shift)
+			thin(into);
+		into->skip = ms_random_below(&into->random, (uint64_t)1 << into->shift);
+		into->rest = ((uint64_t)1 << into->shift) - 1 - into->skip;
+	}
+	draw(into, &keys, other->shift, false);
+	merge_points(into, &other->points);
+}
+
+static int compare_wide(const void *a, const void *b)
+{
+	ms_int128 x = *(const ms_int128 *)a, y = *(const ms_int128 *)b;
+
+	return (x > y) - (x < y);
+}
+
+/* The sample and the points together, in a new list. */
+static struct ms_points all_points(const struct ms_quantile *quantile)
+{
+	size_t count = quantile->count, words = words_of(quantile);
+	struct ms_points points = room_for(count);
+	void *keys = ms_realloc(NULL, count, sizeof(ms_int128));
+	int64_t *narrow = keys;
+	const ms_int128 *wide = keys;
+
+	if (count)
+		memcpy(keys, quantile->sample, count * words * sizeof(int64_t));
+	if (words == 1)
+		ms_sort_keys(narrow, narrow + count, count);
+	else
+		qsort(keys, count, sizeof(ms_int128), compare_wide);
+	for (size_t i = 0; i < count; i++)
+		push(&points, (struct ms_point){ words == 1 ? narrow[i] : wide[i],
+						 (uint64_t)1 << quantile->shift });
+	free(keys);
+	unite(&points, &quantile->points);
+	return points;
+}
+
+void ms_quantile_pack(struct ms_buf *out, const struct ms_quantile *quantile)
+{
+	struct ms_points points = all_points(quantile);
+	/* A sketch that is loaded, added to and packed again must not toss the same coins. */
+	uint64_t random = quantile->random ^ points.weight;
+	ms_uint128 previous = 0;
+
+	if (points.count > PACKED_POINTS)
+		coarsen(&points, PACKED_POINTS, &random);
+	ms_pack_long(out, (int64_t)points.count);
+	for (size_t i = 0; i < points.count; i++) {
+		ms_uint128 gap = (ms_uint128)points.items[i].key - previous;
+
+		ms_pack_varint(out, (uint64_t)gap);
+		if (words_of(quantile) == 2)
+			ms_pack_varint(out, (uint64_t)(gap >> 64));
+		ms_pack_varint(out, points.items[i].weight);
+		previous += gap;
+	}
+	free(points.items);
+}
+
+void ms_quantile_merge_packed(struct ms_quantile *into, struct ms_cursor *in)
+{
+	size_t count = ms_unpack_size(in, in->left / 2);
+	struct ms_points points = room_for(count);
+	ms_uint128 sum = 0;
+
+	for (size_t i = 0; i < count && !in->damaged; i++) {
+		struct ms_point point;
+
+		sum += ms_unpack_varint(in);
+		if (words_of(into) == 2)
+			sum += (ms_uint128)ms_unpack_varint(in) << 64;
+		point.key = words_of(into) == 2 ? (ms_int128)sum : (int64_t)sum;
+		point.weight = ms_unpack_varint(in);
+		if (!point.weight || (i && point.key <= points.items[i - 1].key) ||
+		    (ms_uint128)point.weight + points.weight + into->points.weight > MOST_WEIGHT)
+			ms_cursor_spoil(in);
+		push(&points, point);
+	}
+	if (!in->damaged)
+		merge_points(into, &points);
+	free(points.items);
+}
+
+bool ms_quantile_bounds(const struct ms_quantile *quantile, size_t buckets, struct ms_value *bounds)
+{
+	struct ms_points points = all_points(quantile);
+	uint64_t below = 0;
+
+	for (size_t i = 0, at = 0; points.count && i <= buckets; i++) {
+		/* The least value that this share of the rows does not exceed. */
+		while ((ms_uint128)(below + points.items[at].weight) * buckets <
+		       (ms_uint128)points.weight * i)
+			below += points.items[at++].weight;
+		bounds[i] = (struct ms_value){ .integer = points.items[at].key };
+		if (quantile->storage == MS_STORAGE_DOUBLE)
+			bounds[i].real = ms_real_of_key((int64_t)points.items[at].key);
+	}
+	free(points.items);
+	return points.count != 0;
+}

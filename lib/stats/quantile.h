@@ -1,0 +1,51 @@
+/* Approximate ranks of numbers, dates and times.
+ *
+ * Rows go into a stratified sample: one at random from each run of 2^shift. It holds every row
+ * until there are 32,768, and from then on at least half as many, so a rank's standard error is at
+ * most 0.4 points (Manku, Rajagopalan and Lindsay, "Random Sampling Techniques for Space Efficient
+ * Online Computation of Order Statistics of Large Datasets", 1999). Most rows are thus never
+ * looked at, and nothing is sorted before the sketch is packed or asked.
+ *
+ * Packed, it is a short list of weighted points. Light neighbours join, and one survives with a
+ * chance in proportion to its weight, so errors have no bias and cancel over many merges. All
+ * chance comes from a fixed seed. */
+#ifndef MS_STATS_QUANTILE_H
+#define MS_STATS_QUANTILE_H
+
+#include "base/pack.h"
+#include "schema/vector.h"
+
+/* Ascending and distinct. */
+struct ms_points {
+	struct ms_point *items;
+	size_t count;
+	uint64_t weight; /* of all */
+};
+
+/* Starts with storage set, and the rest zero. */
+struct ms_quantile {
+	enum ms_storage storage;
+	uint64_t random;
+
+	int64_t *sample; /* keys; two words each for MS_STORAGE_INT128 */
+	size_t count, capacity;
+	unsigned shift;
+	uint64_t skip, rest; /* rows before the next pick, and after it in its run */
+
+	struct ms_points points; /* from packed sketches */
+};
+
+void ms_quantile_release(struct ms_quantile *quantile);
+
+/* Leaves out nulls and NaNs. */
+void ms_quantile_add(struct ms_quantile *quantile, const struct ms_vector *vector);
+void ms_quantile_merge(struct ms_quantile *into, const struct ms_quantile *other);
+
+void ms_quantile_pack(struct ms_buf *out, const struct ms_quantile *quantile);
+void ms_quantile_merge_packed(struct ms_quantile *into, struct ms_cursor *in);
+
+/* Fills buckets + 1 values, at equal steps of rank. False if there is no value. */
+bool ms_quantile_bounds(const struct ms_quantile *quantile, size_t buckets,
+			struct ms_value *bounds);
+
+#endif
