@@ -1,5 +1,6 @@
 lib_libcore_la_SOURCES += lib/stats/bounds.c lib/stats/bounds.h
 lib_libcore_la_SOURCES += lib/stats/fold.c lib/stats/fold.h
+lib_libcore_la_SOURCES += lib/stats/labels.c lib/stats/labels.h
 lib_libcore_la_SOURCES += lib/stats/murmur.c lib/stats/murmur.h
 lib_libcore_la_SOURCES += lib/stats/quantile.c lib/stats/quantile.h
 lib_libcore_la_SOURCES += lib/stats/repeats.c lib/stats/repeats.h

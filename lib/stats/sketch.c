@@ -1,5 +1,6 @@
 #include "stats/sketch.h"
 
+#include "stats/labels.h"
 #include "stats/murmur.h"
 #include "stats/quantile.h"
 #include "stats/theta.h"
@@ -18,6 +19,7 @@ struct ms_sketch {
 	struct extent extent;
 	struct ms_theta theta;
 	struct ms_quantile quantile;
+	struct ms_labels labels;
 };
 
 static bool has_ranks(const struct ms_type *type)
@@ -52,6 +54,7 @@ void ms_sketch_destroy(struct ms_sketch *sketch)
 		return;
 	ms_theta_release(&sketch->theta);
 	ms_quantile_release(&sketch->quantile);
+	ms_labels_release(&sketch->labels);
 	free(sketch);
 }
 
@@ -75,6 +78,8 @@ void ms_sketch_add_rows(struct ms_sketch *sketch, const struct ms_vector *vector
 {
 	if (has_ranks(sketch->type))
 		ms_quantile_add(&sketch->quantile, vector);
+	else if (sketch->type->kind == MS_STRING)
+		ms_labels_add(&sketch->labels, vector);
 }
 
 void ms_sketch_add_summary(struct ms_sketch *sketch, const struct ms_summary *summary)
@@ -97,6 +102,7 @@ void ms_sketch_merge(struct ms_sketch *into, struct ms_sketch *other)
 	extend(&into->extent, other->extent);
 	ms_theta_merge(&into->theta, &other->theta);
 	ms_quantile_merge(&into->quantile, &other->quantile);
+	ms_labels_merge(&into->labels, &other->labels);
 }
 
 uint64_t ms_sketch_threshold(const struct ms_sketch *sketch)
@@ -123,6 +129,8 @@ void ms_sketch_pack(struct ms_buf *out, struct ms_sketch *sketch)
 	ms_theta_pack(out, &sketch->theta);
 	if (has_ranks(sketch->type))
 		ms_quantile_pack(out, &sketch->quantile);
+	else if (sketch->type->kind == MS_STRING)
+		ms_labels_pack(out, &sketch->labels);
 }
 
 enum ms_status ms_sketch_merge_packed(struct ms_sketch *into, struct ms_bytes packed,
@@ -143,6 +151,8 @@ enum ms_status ms_sketch_merge_packed(struct ms_sketch *into, struct ms_bytes pa
 	ms_theta_merge_packed(&into->theta, &in);
 	if (has_ranks(into->type))
 		ms_quantile_merge_packed(&into->quantile, &in);
+	else if (into->type->kind == MS_STRING)
+		ms_labels_merge_packed(&into->labels, &in);
 	if (in.damaged || in.left || extent.least > extent.most)
 		return ms_fail(err, MS_ECORRUPT, "a stored sketch is damaged");
 	extend(&into->extent, extent);
@@ -176,7 +186,8 @@ int64_t ms_sketch_export_theta(struct ms_buf *out, struct ms_sketch *sketch)
 bool ms_sketch_quantiles(struct ms_sketch *sketch, const struct ms_summary *summary, size_t buckets,
 			 struct ms_value *bounds)
 {
-	if (!has_ranks(sketch->type) || !ms_quantile_bounds(&sketch->quantile, buckets, bounds))
+	if (!ms_quantile_bounds(&sketch->quantile, buckets, bounds) &&
+	    !ms_labels_bounds(&sketch->labels, buckets, bounds))
 		return false;
 	if (summary->min.state == MS_BOUND_EXACT)
 		bounds[0] = ms_bound_value(&summary->min, sketch->type);

@@ -237,8 +237,7 @@ Test(fold, batches_equal_single_rows_with_and_without_avx2)
 		ms_cpu_allow_avx2(round % 2);
 		got = fold_vector(fast, vector);
 		cr_assert(ms_bytes_equal(packed_summary(&got, type), packed), "round %zu", round);
-		cr_assert(ms_bytes_equal(packed_sketch(fast), packed_sketch(slow)), "round %zu",
-			  round);
+		cr_assert(ms_bytes_equal(exported(fast), exported(slow)), "round %zu", round);
 		ms_summary_unpack(&in, type, got.rows, &read);
 		cr_assert(!in.damaged && !in.left &&
 			  ms_bytes_equal(packed_summary(&read, type), packed));
@@ -516,5 +515,26 @@ Test(quantiles, keep_every_digit_of_wide_values)
 	assert_ok(ms_sketch_merge_packed(second, packed_sketch(first), &test_error));
 	cr_assert(ms_sketch_quantiles(second, &summary, 2, bounds));
 	cr_expect(bounds[0].integer == -big && bounds[1].integer == big + 1);
+	ms_sketch_destroy(second);
+}
+
+Test(quantiles, follow_the_shares_of_a_few_short_strings)
+{
+	struct ms_bytes *flags = ms_arena_alloc(&test_arena, 100000, sizeof(*flags));
+	struct ms_sketch *first = ms_sketch_new(&string, 14), *second = ms_sketch_new(&string, 14);
+	struct ms_bytes labels[] = { ms_bytes_of("shipment lost"), ms_bytes_of("shipment kept") };
+	struct ms_bytes sentence = repeated("word ", 9, "");
+	struct ms_summary summary;
+	struct ms_value bounds[11];
+
+	for (size_t row = 0; row < 100000; row++)
+		flags[row] = labels[row % 4 == 0];
+	summary = fold_values(first, &string, flags, 100000);
+	assert_ok(ms_sketch_merge_packed(second, packed_sketch(first), &test_error));
+	cr_assert(ms_sketch_quantiles(second, &summary, 10, bounds));
+	for (size_t i = 0; i <= 10; i++)
+		cr_expect(ms_bytes_equal(bounds[i].bytes, labels[i <= 2]));
+	fold_values(second, &string, &sentence, 1);
+	cr_expect_not(ms_sketch_quantiles(second, &summary, 10, bounds));
 	ms_sketch_destroy(second);
 }
