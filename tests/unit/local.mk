@@ -6,3 +6,5 @@ tests_unit_unit_SOURCES = tests/unit/support.c tests/unit/support.h
 tests_unit_unit_SOURCES += tests/unit/base_test.c
 tests_unit_unit_SOURCES += tests/unit/fs_test.c
 tests_unit_unit_SOURCES += tests/unit/stats_test.c
+tests_unit_unit_SOURCES += tests/unit/codec_test.c
+tests_unit_unit_SOURCES += tests/unit/parquet_test.c
