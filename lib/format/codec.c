@@ -10,6 +10,9 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "base/pack.h"
+#include "format/snappy.h"
+
 /* The most that one byte of each format can stand for. */
 #define SNAPPY_RATIO 22
 #define LZ4_RATIO 255
@@ -213,17 +216,16 @@ static enum outcome expand_brotli(struct ms_bytes in, struct sink *sink)
 
 static enum outcome expand_snappy(struct ms_bytes in, struct sink *sink)
 {
-	const char *data = (const char *)in.data;
-	size_t size;
+	struct ms_cursor cursor = ms_cursor_on(in);
+	size_t size = ms_unpack_varint(&cursor);
 
-	if (snappy_uncompressed_length(data, in.size, &size) != SNAPPY_OK ||
-	    size / SNAPPY_RATIO > in.size)
+	if (cursor.damaged || size / SNAPPY_RATIO > in.size)
 		return DAMAGED;
 	if (size > sink->most)
 		return TOO_LONG;
 	if (!sink_resize(sink, size))
 		return NO_MEMORY;
-	if (snappy_uncompress(data, in.size, (char *)sink_end(sink), &size) != SNAPPY_OK)
+	if (!ms_snappy_expand(ms_bytes_at(cursor.at, cursor.left), sink_end(sink), size))
 		return DAMAGED;
 	sink->filled = size;
 	return DONE;

@@ -7,3 +7,4 @@ include lib/format/log/local.mk
 include lib/format/avro/local.mk
 
 lib_libcore_la_SOURCES += lib/format/codec.c lib/format/codec.h
+lib_libcore_la_SOURCES += lib/format/snappy.c lib/format/snappy.h

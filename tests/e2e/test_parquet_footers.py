@@ -182,6 +182,12 @@ def test_statistics_that_contradict_themselves_are_ignored(lie, tmp_path):
     assert count(file.path, "x = 9") == 1
 
 
+def test_empty_strings_are_not_taken_for_bounds(tmp_path):
+    file = file_of(tmp_path, ["a"])
+    file.chunk()[12] = {MIN: b"", MAX: b""}
+    assert count(file.save(), "x = 'a'") == 1
+
+
 @pytest.mark.parametrize("orders", [[], [{9: {}}]])
 def test_string_bounds_need_a_known_order(orders, tmp_path):
     file = file_of(tmp_path, ["a", "B"])

@@ -1,4 +1,5 @@
 #include <lz4.h>
+#include <snappy-c.h>
 
 #include "format/codec.h"
 #include "support.h"
@@ -68,6 +69,41 @@ Test(codec, a_wrong_size_or_a_cut_block_is_refused_and_adds_nothing)
 		cr_expect_eq(expand(writable[i], 1000), MS_ECORRUPT);
 		cr_expect_eq(out.size, 0);
 	}
+}
+
+Test(codec, snappy_agrees_with_its_library_on_sound_and_damaged_blocks)
+{
+	enum { SIZE = 600 };
+	uint64_t seed = 1;
+
+	for (int round = 0; round < 20000; round++) {
+		size_t size = SIZE, period = 1 + test_random(&seed) % 40;
+		size_t noise = 1 + test_random(&seed) % 100;
+		uint8_t text[SIZE];
+		bool sound;
+
+		for (size_t i = 0; i < SIZE; i++)
+			text[i] = i < period || test_random(&seed) % noise == 0
+					  ? (uint8_t)test_random(&seed)
+					  : text[i - period];
+		packed.size = out.size = 0;
+		ms_compress(MS_CODEC_SNAPPY, ms_bytes_at(text, SIZE), &packed);
+		if (round % 4)
+			packed.data[test_random(&seed) % packed.size] = (uint8_t)test_random(&seed);
+		sound = snappy_uncompress((char *)packed.data, packed.size, (char *)text, &size) ==
+				SNAPPY_OK &&
+			size == SIZE;
+		if ((expand(MS_CODEC_SNAPPY, SIZE) == MS_OK) != sound ||
+		    (sound && memcmp(out.data, text, SIZE) != 0))
+			cr_assert_fail("round %d", round);
+	}
+}
+
+Test(codec, snappy_may_have_copies_with_long_distances)
+{
+	ms_buf_add(&packed, "\x07\x04xy\x13\x02\0\0\0", 9);
+	assert_ok(expand(MS_CODEC_SNAPPY, 7));
+	cr_expect_str_eq(ms_buf_text(&out), "xyxyxyx");
 }
 
 Test(codec, gzip_may_have_several_members)

@@ -63,6 +63,12 @@ struct ms_pq_metadata {
 	uint64_t footer_offset;
 };
 
+static inline bool ms_pq_written_before(const struct ms_pq_metadata *metadata,
+					enum ms_pq_program program, int version)
+{
+	return metadata->program == program && metadata->version < version;
+}
+
 /* out starts zeroed, and its tail is the caller's to release even after a failure. */
 MS_CHECKED enum ms_status ms_pq_metadata_read(struct ms_pq_metadata *out,
 					      const struct ms_input *input, struct ms_arena *arena,

@@ -56,7 +56,7 @@ static bool is_by(const struct claims *claims, enum ms_pq_program program)
 
 static bool is_before(const struct claims *claims, enum ms_pq_program program, int major)
 {
-	return is_by(claims, program) && claims->metadata->version < MS_PQ_VERSION(major, 0, 0);
+	return ms_pq_written_before(claims->metadata, program, MS_PQ_VERSION(major, 0, 0));
 }
 
 static bool is_float(const struct ms_type *type)
@@ -208,6 +208,9 @@ static bool add_bounds(struct claims *claims, struct ms_summary *out)
 		claims->min.bytes = claims->signed_min;
 		claims->max.bytes = claims->signed_max;
 	}
+	/* Some writers put empty strings where they kept no bounds. */
+	if (claims->max.bytes.size == 0 && claims->max.exact != 1)
+		return false;
 	if (!has_our_order(claims) || !decode(leaf, claims->min.bytes, &min) ||
 	    !decode(leaf, claims->max.bytes, &max) || ms_value_compare(leaf->type, &min, &max) > 0)
 		return false;
