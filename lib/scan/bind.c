@@ -286,10 +286,10 @@ static enum ms_status bind_like(struct binder *binder, const struct ms_expr *exp
 				  "LIKE needs text, not %s", describe(binder, &subject));
 	if ((status = compile_like(binder, expr, &like)) != MS_OK)
 		return status;
-	like.candidates.has_first ^= negated;
-	both[0] = test_of(&subject, like.candidates);
 	both[1] = (struct ms_condition){ MS_IS_LIKE, .column = subject.column, .like = like,
 					 .negated = negated };
+	like.candidates.has_first ^= negated;
+	both[0] = test_of(&subject, like.candidates);
 	if (like.exact)
 		*out = both[0];
 	else if (subject.column == MS_ABSENT)

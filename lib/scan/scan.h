@@ -8,10 +8,21 @@
 
 struct ms_expr;
 
+enum ms_scan_goal { MS_SCAN_ROWS, MS_SCAN_COUNT, MS_SCAN_FILES, MS_SCAN_EXPLAIN };
+
+/* A promise to ask for no more than this, which saves work. In particular, text is not read
+ * for the types of other columns, so those may be wrong in ms_scan_schema. */
+struct ms_scan_intent {
+	enum ms_scan_goal goal;
+	const struct ms_expr *where;
+	const struct ms_strings *columns; /* for rows; NULL for all */
+};
+
 struct ms_scan_options {
 	const struct ms_store *store;
 	const json_t *given; /* format options laid over the remembered ones; may be NULL */
 	bool require_fresh, assume_fresh, ignore_schema, ignore_statistics;
+	const struct ms_scan_intent *intent; /* may be NULL */
 	struct ms_pool *pool;
 	const struct ms_monitor *monitor;
 };
@@ -26,7 +37,8 @@ void ms_scan_close(struct ms_scan *scan); /* accepts NULL */
 const struct ms_schema *ms_scan_schema(const struct ms_scan *scan);
 
 /* Binds the predicate, which may be NULL, to the table, and prunes. Borrows it. Call it once,
- * before any of the functions below. */
+ * before any of the functions below. If a commit has swept the snapshot meanwhile, the scan moves
+ * to the new one; MS_ECONFLICT if the schema then differs and there is no intent. */
 MS_CHECKED enum ms_status ms_scan_filter(struct ms_scan *scan, const struct ms_expr *where,
 					 struct ms_error *err);
 
@@ -35,7 +47,7 @@ int64_t ms_scan_estimate(const struct ms_scan *scan);
 
 /* How many of something the table has, and how many may hold a matching row. */
 struct ms_pruned {
-	int64_t total, kept; /* MS_UNKNOWN where that would take reading the data */
+	int64_t total, kept; /* MS_UNKNOWN where nobody counted */
 };
 
 struct ms_explanation {

@@ -1,0 +1,76 @@
+#include "scan/implicit.h"
+
+#include "schema/match.h"
+
+static const struct ms_field fields[MS_IMPLICIT_KINDS] = {
+	[MS_IMPLICIT_FILENAME] = { "$filename", { MS_STRING } },
+	[MS_IMPLICIT_FILEPATH] = { "$filepath", { MS_STRING } },
+	[MS_IMPLICIT_FQN] = { "$fqn", { MS_STRING } },
+	[MS_IMPLICIT_SUFFIX] = { "$suffix", { MS_STRING } },
+	[MS_IMPLICIT_LMT] = { "$lmt", { MS_TIMESTAMP, .scale = 9, .utc = true } },
+	[MS_IMPLICIT_RGI] = { "$rgi", { MS_BIGINT } },
+	[MS_IMPLICIT_RGS] = { "$rgs", { MS_BIGINT } },
+	[MS_IMPLICIT_RGL] = { "$rgl", { MS_BIGINT } },
+	[MS_IMPLICIT_RAW] = { "$_raw", { MS_STRING } },
+	[MS_IMPLICIT_UNMATCHED] = { "$_unmatched_rows", { MS_STRING } },
+};
+
+static void add_implicit(struct ms_scope *scope, enum ms_implicit kind, const char *name)
+{
+	struct ms_field *field = &scope->schema.fields[scope->implicit_count];
+
+	*field = fields[kind];
+	field->name = name;
+	field->id = MS_ID_NONE;
+	scope->kinds[scope->implicit_count++] = kind;
+}
+
+struct ms_scope ms_scope_of(struct ms_arena *arena, const struct ms_schema *table, bool log)
+{
+	struct ms_scope scope = { 0 };
+
+	scope.schema.fields =
+		ms_arena_alloc(arena, MS_COUNT(scope.kinds) + table->count, sizeof(*fields));
+	for (unsigned kind = 0; kind < (log ? MS_IMPLICIT_KINDS : MS_IMPLICIT_RAW); kind++) {
+		if (ms_schema_find(table, fields[kind].name + 1) == MS_ABSENT)
+			add_implicit(&scope, kind, fields[kind].name + 1);
+		add_implicit(&scope, kind, fields[kind].name);
+	}
+	scope.schema.count = scope.implicit_count;
+	for (size_t i = 0; i < table->count; i++)
+		scope.schema.fields[scope.schema.count++] = table->fields[i];
+	return scope;
+}
+
+static struct ms_bytes part_of_path(struct ms_arena *arena, enum ms_implicit kind,
+				    const struct ms_whence *whence)
+{
+	char *located = ms_root_locate(whence->root, whence->file->path);
+	const char *path = ms_arena_strdup(arena, located);
+	const char *slash = strrchr(path, '/'), *dot = strrchr(slash, '.');
+
+	free(located);
+	if (kind == MS_IMPLICIT_FILEPATH)
+		return ms_bytes_at(path, MS_MAX((size_t)(slash - path), 1));
+	if (kind == MS_IMPLICIT_SUFFIX)
+		return ms_bytes_of(dot ? dot + 1 : "");
+	return ms_bytes_of(kind == MS_IMPLICIT_FILENAME ? slash + 1 : path);
+}
+
+struct ms_value ms_implicit_value(struct ms_arena *arena, enum ms_implicit kind,
+				  const struct ms_whence *whence)
+{
+	const struct ms_split *group;
+
+	if (kind < MS_IMPLICIT_LMT)
+		return (struct ms_value){ .bytes = part_of_path(arena, kind, whence) };
+	if (kind == MS_IMPLICIT_LMT)
+		return (struct ms_value){ .integer = whence->file->mtime_ns };
+	if (kind > MS_IMPLICIT_RGL || !whence->row_groups)
+		return (struct ms_value){ .is_null = true };
+	group = &whence->row_groups[whence->index];
+	if (kind == MS_IMPLICIT_RGI)
+		return (struct ms_value){ .integer = whence->index };
+	return (struct ms_value){ .integer =
+					  kind == MS_IMPLICIT_RGS ? group->offset : group->length };
+}

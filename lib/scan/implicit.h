@@ -1,0 +1,46 @@
+/* The columns that tell where a row came from. */
+#ifndef MS_SCAN_IMPLICIT_H
+#define MS_SCAN_IMPLICIT_H
+
+#include "format/format.h"
+#include "format/listing.h"
+
+enum ms_implicit {
+	MS_IMPLICIT_FILENAME,
+	MS_IMPLICIT_FILEPATH,
+	MS_IMPLICIT_FQN,
+	MS_IMPLICIT_SUFFIX,
+	MS_IMPLICIT_LMT,
+	/* Of a row group. */
+	MS_IMPLICIT_RGI,
+	MS_IMPLICIT_RGS,
+	MS_IMPLICIT_RGL,
+	/* Of a log's line. */
+	MS_IMPLICIT_RAW,
+	MS_IMPLICIT_UNMATCHED,
+	MS_IMPLICIT_KINDS,
+};
+
+/* All that a user may name. Field or column i of the table is number i + implicit_count here. */
+struct ms_scope {
+	struct ms_schema schema;
+	size_t implicit_count;
+	enum ms_implicit kinds[2 * MS_IMPLICIT_KINDS];
+};
+
+/* Each implicit column is there as $name, and as name unless the table has that. */
+struct ms_scope ms_scope_of(struct ms_arena *arena, const struct ms_schema *table, bool log);
+
+/* Where some rows are. */
+struct ms_whence {
+	const struct ms_root *root;
+	const struct ms_file *file;
+	const struct ms_split *row_groups; /* NULL unless the rows are of one, which is index */
+	size_t index;
+};
+
+/* Null for the columns of a line, and for those of a row group where there is none. */
+struct ms_value ms_implicit_value(struct ms_arena *arena, enum ms_implicit kind,
+				  const struct ms_whence *whence);
+
+#endif

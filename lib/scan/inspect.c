@@ -1,0 +1,166 @@
+/* Opening the files that no snapshot describes, to learn their schemas. */
+#include "scan/table.h"
+
+#include "base/text.h"
+#include "scan/expr.h"
+#include "schema/serial.h"
+
+/* An explanation counts the rows of text this small, rather than guess them from its size. */
+#define SMALL_FILE ((uint64_t)1 << 20)
+
+struct inspection {
+	struct ms_scan_table *table;
+	bool all_columns;
+	struct ms_strings names; /* of the columns whose types must be exact */
+	struct ms_progress progress;
+};
+
+static void add_names(struct inspection *inspection, const struct ms_expr *expr)
+{
+	if (expr->kind == MS_EXPR_COLUMN)
+		*MS_PUSH(inspection->names.items, inspection->names.count) =
+			ms_expr_name(&inspection->table->arena, expr);
+	for (size_t i = 0; i < expr->count; i++)
+		add_names(inspection, &expr->children[i]);
+}
+
+static void read_intent(struct inspection *inspection, const struct ms_scan_intent *intent)
+{
+	inspection->all_columns = !intent || (intent->goal == MS_SCAN_ROWS && !intent->columns);
+	if (inspection->all_columns)
+		return;
+	if (intent->where)
+		add_names(inspection, intent->where);
+	for (size_t i = 0; intent->columns && i < intent->columns->count; i++)
+		*MS_PUSH(inspection->names.items, inspection->names.count) =
+			intent->columns->items[i];
+}
+
+static bool holds_struct(const struct ms_type *type)
+{
+	for (size_t i = 0; i < type->children.count; i++)
+		if (holds_struct(&type->children.fields[i].type))
+			return true;
+	return type->kind == MS_STRUCT;
+}
+
+/* Whether no later row can change the field. With open names, one may bring any new field, even
+ * one named like a directory column. */
+static bool is_settled(const struct ms_field *field, bool open_names)
+{
+	if (field->origin & MS_FROM_PROVIDED)
+		return !open_names ||
+		       (!holds_struct(&field->type) && !(field->origin & MS_FROM_DIRECTORY));
+	return !open_names && (!(field->origin & MS_FROM_DATA) || field->type.kind == MS_STRING);
+}
+
+static bool is_name_settled(const struct ms_columns *own, const char *name, bool open_names,
+			    bool may_appear)
+{
+	bool found = false;
+
+	for (size_t i = 0; i < own->count; i++) {
+		if (!ms_text_equal_fold(own->items[i].name, name))
+			continue;
+		if (!is_settled(own->items[i].field, open_names))
+			return false;
+		found = true;
+	}
+	return found || !may_appear;
+}
+
+static bool guess_suffices(const struct inspection *inspection, const struct ms_source *source)
+{
+	const struct ms_provided *provided = inspection->table->settings.format.provided;
+	const struct ms_scan_intent *intent = inspection->table->options->intent;
+	bool open_names = source->format == &ms_format_json;
+	bool may_appear = open_names && !(provided && provided->strict);
+	bool suffices = !(inspection->all_columns && may_appear);
+	struct ms_arena arena = { 0 };
+	struct ms_columns own = ms_columns_of(&arena, &source->schema);
+
+	if (intent && intent->goal == MS_SCAN_EXPLAIN && source->file.input.stat.size <= SMALL_FILE)
+		suffices = false;
+	for (size_t i = 0; suffices && inspection->all_columns && i < source->schema.count; i++)
+		suffices = is_settled(&source->schema.fields[i], open_names);
+	for (size_t i = 0; suffices && i < inspection->names.count; i++)
+		suffices =
+			is_name_settled(&own, inspection->names.items[i], open_names, may_appear);
+	ms_arena_release(&arena);
+	return suffices;
+}
+
+static void record(struct ms_scan_table *table, const struct ms_source *source,
+		   struct ms_scan_file *file)
+{
+	struct ms_buf packed = { 0 };
+
+	ms_schema_pack(&packed, &source->schema);
+	file->own = ms_scan_table_keep(table, ms_buf_bytes(&packed));
+	file->format = source->format->name;
+	file->guessed = source->guessed;
+	file->splits = source->file.split_count;
+	if (source->format->columnar) {
+		file->rows = 0;
+		for (size_t i = 0; i < file->splits; i++)
+			if (__builtin_add_overflow(file->rows, source->file.splits[i].rows,
+						   &file->rows))
+				file->rows = INT64_MAX;
+	}
+	ms_buf_release(&packed);
+}
+
+static bool needs_opening(const struct ms_scan_table *table, const struct ms_scan_file *file)
+{
+	return !file->described || table->options->ignore_schema;
+}
+
+/* A bad file is no error until somebody reads it. */
+static enum ms_status inspect_file(void *context, size_t index, struct ms_error *err)
+{
+	struct inspection *inspection = context;
+	struct ms_scan_table *table = inspection->table;
+	struct ms_scan_file *file = &table->loose[index];
+	struct ms_source *source = NULL;
+	enum ms_status status;
+
+	if (!needs_opening(table, file))
+		return MS_OK;
+	status = ms_source_open(&source, &table->options->store->root, file->file.path,
+				&table->settings.format, NULL, err);
+	if (status == MS_OK && source->guessed && !guess_suffices(inspection, source))
+		status = ms_source_infer(source, table->options->pool, &file->rows, err);
+	if (status == MS_OK)
+		record(table, source, file);
+	ms_source_close(source);
+
+	pthread_mutex_lock(&table->lock);
+	file->gone = status == MS_ENOENT && !file->described;
+	file->fault_status = status;
+	if (status != MS_OK)
+		file->fault = ms_arena_strdup(&table->arena, err->message);
+	inspection->progress.files_done++;
+	inspection->progress.bytes_done += file->file.size;
+	ms_monitor_progress(table->options->monitor, &inspection->progress);
+	pthread_mutex_unlock(&table->lock);
+	return status == MS_ECANCELED ? status : MS_OK;
+}
+
+enum ms_status ms_scan_table_inspect(struct ms_scan_table *table, struct ms_error *err)
+{
+	struct inspection inspection = { table };
+	enum ms_status status;
+
+	read_intent(&inspection, table->options->intent);
+	for (size_t i = 0; i < table->loose_count; i++) {
+		if (!needs_opening(table, &table->loose[i]))
+			continue;
+		inspection.progress.files_total++;
+		inspection.progress.bytes_total += table->loose[i].file.size;
+	}
+	ms_monitor_progress(table->options->monitor, &inspection.progress);
+	status = ms_pool_run(table->options->pool, table->loose_count, inspect_file, &inspection,
+			     err);
+	free(inspection.names.items);
+	return status;
+}

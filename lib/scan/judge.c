@@ -1,0 +1,224 @@
+#include "scan/judge.h"
+
+#include "base/text.h"
+
+/* Among names that differ only by case, which one a file's column takes depends on the others. */
+static bool has_twin(const struct ms_columns *columns, size_t column)
+{
+	const struct ms_column *item = &columns->items[column];
+
+	for (size_t i = 0; i < columns->count; i++)
+		if (i != column && ms_text_equal_fold(columns->items[i].name, item->name))
+			return true;
+	return item->parent != MS_ABSENT && has_twin(columns, item->parent);
+}
+
+/* Of a nested type only nulls are counted, whatever is inside. */
+static bool means_the_same(const struct ms_type *stored, const struct ms_type *now)
+{
+	return ms_type_equal(stored, now) ||
+	       (stored->kind == now->kind && ms_type_storage(now) == MS_STORAGE_NONE);
+}
+
+static size_t find_stored(const struct ms_scan_table *table, size_t column, size_t found,
+			  bool same_schema)
+{
+	const struct ms_columns *stored = &table->snapshot->columns;
+	const struct ms_field *field = table->columns.items[column].field;
+
+	if (same_schema)
+		return column;
+	if (has_twin(&table->columns, column))
+		return MS_INCOMPARABLE;
+	if (found == MS_ABSENT)
+		return field->required ? MS_INCOMPARABLE : MS_ABSENT;
+	if (has_twin(stored, found) ||
+	    !means_the_same(&stored->items[found].field->type, &field->type))
+		return MS_INCOMPARABLE;
+	return found;
+}
+
+static void match_stored(struct ms_query *query)
+{
+	struct ms_scan_table *table = query->table;
+	const struct ms_predicate *predicate = query->predicate;
+	size_t first = table->scope.implicit_count;
+	size_t *found = ms_alloc(table->columns.count, sizeof(*found));
+	bool same_schema = ms_schema_equal(&table->schema, &table->snapshot->schema);
+
+	ms_columns_match(&table->columns, &table->snapshot->columns, found);
+	query->stored = ms_arena_alloc(&table->arena, predicate->named_count, sizeof(size_t));
+	for (size_t i = 0; i < predicate->named_count; i++) {
+		size_t column = predicate->named[i];
+
+		query->stored[i] = column < first ? MS_INCOMPARABLE
+						  : find_stored(table, column - first,
+								found[column - first], same_schema);
+	}
+	free(found);
+}
+
+enum ms_status ms_query_bind(struct ms_query *out, struct ms_scan_table *table,
+			     const struct ms_expr *where, bool unmatched, struct ms_error *err)
+{
+	const struct ms_scope *scope = &table->scope;
+	enum ms_status status;
+
+	*out = (struct ms_query){ table, .unmatched = unmatched };
+	status = ms_predicate_bind(&table->arena, where, &scope->schema, &out->predicate, err);
+	if (status != MS_OK)
+		return status;
+	for (size_t i = 0; i < scope->implicit_count; i++)
+		out->unmatched |= scope->kinds[i] == MS_IMPLICIT_UNMATCHED &&
+				  ms_predicate_uses(out->predicate, i);
+	out->has_statistics =
+		table->snapshot && !table->options->ignore_statistics && !out->unmatched;
+	if (out->has_statistics)
+		match_stored(out);
+	return MS_OK;
+}
+
+double ms_query_share(const struct ms_query *query)
+{
+	const struct ms_predicate *predicate = query->predicate;
+	const struct ms_column_stats **detail = ms_alloc(predicate->columns.count, sizeof(*detail));
+	struct ms_judge judge = { query };
+	double share;
+
+	ms_judge_start(&judge, NULL);
+	for (size_t i = 0; query->has_statistics && i < predicate->named_count; i++) {
+		size_t column = predicate->named[i];
+
+		if (query->stored[i] == MS_ABSENT || query->stored[i] == MS_INCOMPARABLE)
+			continue;
+		detail[column] = &query->table->snapshot->stats[query->stored[i]];
+		judge.summaries[column] = detail[column]->summary;
+	}
+	share = ms_predicate_estimate(predicate, judge.summaries, detail);
+	ms_judge_release(&judge);
+	free(detail);
+	return share;
+}
+
+void ms_judge_release(struct ms_judge *judge)
+{
+	free(judge->summaries);
+	free(judge->others);
+	ms_arena_release(&judge->scratch);
+}
+
+static enum ms_verdict verdict_of(const struct ms_judge *judge)
+{
+	return ms_predicate_judge(judge->query->predicate, judge->summaries);
+}
+
+/* One row stands for any number that hold the same. */
+static void set_constant(struct ms_judge *judge, size_t column, struct ms_value value)
+{
+	const struct ms_type *type = ms_predicate_type(judge->query->predicate, column);
+	struct ms_summary *summary = &judge->summaries[column];
+	bool nan =
+		!value.is_null && ms_type_storage(type) == MS_STORAGE_DOUBLE && isnan(value.real);
+
+	*summary = value.is_null ? ms_summary_of_nulls(1)
+				 : (struct ms_summary){ .rows = 1, .nans = nan };
+	if (!value.is_null && !nan)
+		ms_summary_enclose(summary, type, &value, &value);
+}
+
+/* A directory speaks for a column only if no file holds one of that name. */
+static void learn_directory(struct ms_judge *judge, size_t column, const struct ms_file *file)
+{
+	const struct ms_query *query = judge->query;
+	const struct ms_field *field = query->predicate->columns.items[column].field;
+	const struct ms_level *level;
+	struct ms_levels levels;
+	struct ms_value value;
+	struct ms_error ignored;
+
+	if (!(field->origin & MS_FROM_DIRECTORY) || (field->origin & MS_FROM_DATA))
+		return;
+	levels = ms_levels_of(&judge->scratch, file->path);
+	level = ms_levels_find(&levels, field->name);
+	if (level ? strcmp(level->name, field->name) != 0 &&
+			    has_twin(&query->predicate->columns, column)
+		  : field->required)
+		return;
+	if (ms_level_value(&judge->scratch, level, field, &value, &ignored) == MS_OK)
+		set_constant(judge, column, value);
+}
+
+enum ms_verdict ms_judge_start(struct ms_judge *judge, const struct ms_file *file)
+{
+	const struct ms_predicate *predicate = judge->query->predicate;
+	const struct ms_scan_table *table = judge->query->table;
+	struct ms_whence whence = { &table->options->store->root, file };
+	size_t stored = table->snapshot ? table->snapshot->columns.count : 0;
+
+	if (!judge->summaries) {
+		judge->summaries = ms_alloc(predicate->columns.count, sizeof(*judge->summaries));
+		judge->others =
+			ms_alloc(MS_MAX(stored, table->columns.count), sizeof(*judge->others));
+	}
+	ms_arena_reset(&judge->scratch);
+	for (size_t i = 0; i < predicate->named_count; i++) {
+		size_t column = predicate->named[i];
+
+		judge->summaries[column] = ms_summary_unknown(1);
+		if (file && column >= table->scope.implicit_count)
+			learn_directory(judge, column, file);
+		else if (file && table->scope.kinds[column] <= MS_IMPLICIT_LMT)
+			set_constant(judge, column,
+				     ms_implicit_value(&judge->scratch, table->scope.kinds[column],
+						       &whence));
+	}
+	return verdict_of(judge);
+}
+
+enum ms_verdict ms_judge_stored(struct ms_judge *judge, struct ms_cursor *in, int64_t rows)
+{
+	const struct ms_query *query = judge->query;
+
+	ms_summaries_unpack(in, &query->table->snapshot->columns, rows, judge->others);
+	for (size_t i = 0; i < query->predicate->named_count; i++) {
+		struct ms_summary *summary = &judge->summaries[query->predicate->named[i]];
+		size_t stored = query->stored[i];
+
+		if (stored == MS_ABSENT)
+			*summary = ms_summary_of_nulls(rows);
+		else if (stored != MS_INCOMPARABLE && ms_summary_known(&judge->others[stored]))
+			*summary = judge->others[stored];
+	}
+	return verdict_of(judge);
+}
+
+enum ms_verdict ms_judge_row_group(struct ms_judge *judge, const struct ms_split *row_groups,
+				   size_t index)
+{
+	const struct ms_scope *scope = &judge->query->table->scope;
+	struct ms_whence whence = { .row_groups = row_groups, .index = index };
+
+	for (size_t i = 0; i < scope->implicit_count; i++)
+		if (scope->kinds[i] >= MS_IMPLICIT_RGI && scope->kinds[i] <= MS_IMPLICIT_RGL &&
+		    ms_predicate_uses(judge->query->predicate, i))
+			set_constant(judge, i,
+				     ms_implicit_value(&judge->scratch, scope->kinds[i], &whence));
+	return row_groups[index].rows == 0 ? MS_MATCH_NONE : verdict_of(judge);
+}
+
+enum ms_verdict ms_judge_footer(struct ms_judge *judge, const struct ms_file *file,
+				const struct ms_source *source, size_t split)
+{
+	const struct ms_predicate *predicate = judge->query->predicate;
+	const struct ms_scan_table *table = judge->query->table;
+	size_t first = table->scope.implicit_count;
+
+	if (ms_judge_start(judge, file) == MS_MATCH_SOME) {
+		ms_source_summarize(source, split, &table->columns, judge->others);
+		for (size_t i = 0; i < predicate->named_count; i++)
+			if (predicate->named[i] >= first)
+				judge->summaries[predicate->named[i]] =
+					judge->others[predicate->named[i] - first];
+	}
+	return ms_judge_row_group(judge, source->file.splits, split);
+}

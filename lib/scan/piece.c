@@ -1,0 +1,201 @@
+#include "scan/piece.h"
+
+#include "schema/serial.h"
+
+struct piece {
+	const struct ms_query *query;
+	const struct ms_selection *selection;
+	const struct ms_opened *opened;
+	ms_batch_fn *take;
+	void *context;
+	struct ms_judge judge;
+	struct ms_filter *filter;
+
+	/* Of the split in hand; the arrays have an item for each field of the scope. */
+	bool filtering;
+	struct ms_whence whence;
+	struct ms_request request;
+	size_t *wanted;
+	bool *needed;
+	struct ms_vector *fields;
+	struct ms_arena scratch;
+};
+
+static enum ms_status open_source(struct ms_opened *opened, const struct ms_scan_table *table,
+				  const struct ms_schema *known, struct ms_error *err)
+{
+	const struct ms_file *judged = &opened->kept->is.file;
+	const struct ms_stat *stat;
+	enum ms_status status = ms_source_open(&opened->source, &table->options->store->root,
+					       judged->path, &table->settings.format, known, err);
+
+	if (status != MS_OK)
+		return status;
+	stat = &opened->source->file.input.stat;
+	opened->now = (struct ms_file){ judged->path, stat->size, stat->mtime_ns, stat->ctime_ns };
+	opened->changed = !ms_file_unchanged(judged, &opened->now, table->settings.trust_mtime);
+	return MS_OK;
+}
+
+enum ms_status ms_opened_open(struct ms_opened *opened, const struct ms_query *query,
+			      struct ms_error *err)
+{
+	const struct ms_scan_file *file = &opened->kept->is;
+	struct ms_cursor in = ms_cursor_on(file->own);
+	enum ms_status status;
+
+	if (file->fault)
+		return ms_fail(err, file->fault_status, "%s", file->fault);
+	if (!file->own.size || file->guessed || ms_scan_table_is(query->table, &ms_format_parquet))
+		return open_source(opened, query->table, NULL, err);
+	opened->own = ms_schema_unpack(&opened->arena, &in);
+	status = open_source(opened, query->table, in.damaged ? NULL : &opened->own, err);
+	if (status != MS_OK || !opened->changed)
+		return status;
+	ms_source_close(opened->source);
+	opened->source = NULL;
+	return open_source(opened, query->table, NULL, err);
+}
+
+void ms_opened_close(struct ms_opened *opened)
+{
+	ms_source_close(opened->source);
+	ms_arena_release(&opened->arena);
+	opened->source = NULL;
+}
+
+/* Verdicts on a file that has changed since do not count. */
+static enum ms_verdict judge_split(struct piece *piece, size_t split)
+{
+	const struct ms_opened *opened = piece->opened;
+	const struct ms_kept *kept = opened->kept;
+	enum ms_verdict verdict = kept->verdict;
+
+	if (kept->verdicts && kept->is.splits == opened->source->file.split_count)
+		verdict = kept->verdicts[split];
+	if (verdict != MS_MATCH_SOME && !opened->changed)
+		return verdict;
+	if (!opened->source->format->columnar)
+		return MS_MATCH_SOME;
+	return ms_judge_footer(&piece->judge, &opened->now, opened->source, split);
+}
+
+static void make_request(struct piece *piece)
+{
+	const struct ms_predicate *predicate = piece->query->predicate;
+	const struct ms_scope *scope = &piece->query->table->scope;
+	struct ms_request *request = &piece->request;
+
+	*request = (struct ms_request){ &piece->query->table->schema, piece->wanted,
+					.unmatched = piece->query->unmatched };
+	for (size_t i = 0; i < scope->schema.count; i++)
+		piece->needed[i] = piece->filtering && ms_predicate_uses(predicate, i);
+	for (size_t i = 0; piece->selection && i < piece->selection->count; i++)
+		piece->needed[predicate->columns.items[piece->selection->columns[i]].top] = true;
+	for (size_t i = 0; i < scope->schema.count; i++)
+		if (piece->needed[i] && i >= scope->implicit_count)
+			piece->wanted[request->wanted_count++] = i - scope->implicit_count;
+		else if (piece->needed[i] && scope->kinds[i] == MS_IMPLICIT_RAW)
+			request->raw = true;
+}
+
+static struct ms_vector implicit_vector(struct piece *piece, size_t field,
+					const struct ms_batch *batch)
+{
+	const struct ms_scope *scope = &piece->query->table->scope;
+	enum ms_implicit kind = scope->kinds[field];
+	struct ms_value value = ms_implicit_value(&piece->scratch, kind, &piece->whence);
+
+	if (kind == MS_IMPLICIT_RAW && batch->raw.type)
+		return batch->raw;
+	if (kind == MS_IMPLICIT_UNMATCHED && batch->unmatched.type)
+		return batch->unmatched;
+	return ms_vector_constant(&piece->scratch, &scope->schema.fields[field].type, &value,
+				  batch->rows);
+}
+
+static enum ms_status pass_on(struct piece *piece, const struct ms_batch *batch,
+			      struct ms_error *err)
+{
+	const struct ms_columns *columns = &piece->query->predicate->columns;
+	size_t first = piece->query->table->scope.implicit_count;
+	size_t count = piece->selection ? piece->selection->count : 0;
+	struct ms_batch out = { .rows = batch->rows };
+	const uint32_t *kept = NULL;
+
+	ms_arena_reset(&piece->scratch);
+	for (size_t i = 0; i < first; i++)
+		if (piece->needed[i])
+			piece->fields[i] = implicit_vector(piece, i, batch);
+	for (size_t i = 0; i < piece->request.wanted_count; i++)
+		piece->fields[first + piece->wanted[i]] = batch->columns[i];
+	if (piece->filtering)
+		out.rows = ms_filter_run(piece->filter, piece->fields, batch->rows, &kept);
+	out.columns = ms_arena_alloc(&piece->scratch, count, sizeof(*out.columns));
+	for (size_t i = 0; out.rows && i < count; i++) {
+		const struct ms_vector *vector =
+			ms_column_vector(columns, piece->selection->columns[i], piece->fields);
+
+		out.columns[i] = out.rows == batch->rows
+					 ? *vector
+					 : ms_vector_take(&piece->scratch, vector, kept, out.rows);
+	}
+	return piece->take(piece->context, &out, err);
+}
+
+static enum ms_status read_split(struct piece *piece, size_t split, struct ms_error *err)
+{
+	const struct ms_source *source = piece->opened->source;
+	enum ms_verdict verdict = judge_split(piece, split);
+	int64_t rows = source->file.splits[split].rows;
+	struct ms_reader *reader = NULL;
+	const struct ms_batch *batch;
+	enum ms_status status;
+
+	if (verdict == MS_MATCH_NONE)
+		return MS_OK;
+	if (verdict == MS_MATCH_ALL && !piece->selection && rows != MS_UNKNOWN)
+		return piece->take(piece->context, &(struct ms_batch){ .rows = (size_t)rows }, err);
+	piece->filtering = verdict == MS_MATCH_SOME;
+	piece->whence.row_groups = source->format->columnar ? source->file.splits : NULL;
+	piece->whence.index = split;
+	make_request(piece);
+	status = ms_reader_open(&reader, source, split, 1, &piece->request, err);
+	while (status == MS_OK && (status = ms_check_canceled(err)) == MS_OK &&
+	       (status = ms_reader_next(reader, &batch, err)) == MS_OK && batch)
+		status = pass_on(piece, batch, err);
+	ms_reader_close(reader);
+	return status;
+}
+
+enum ms_status ms_piece_read(const struct ms_query *query, const struct ms_selection *selection,
+			     const struct ms_opened *opened, size_t index, size_t count,
+			     ms_batch_fn *take, void *context, struct ms_error *err)
+{
+	size_t fields = query->table->scope.schema.count, splits = opened->source->file.split_count;
+	size_t end = ((index + 1) * splits + count - 1) / count;
+	struct piece piece = {
+		query,
+		selection,
+		opened,
+		take,
+		context,
+		.judge = { query },
+		.filter = ms_filter_new(query->predicate),
+		.whence = { &query->table->options->store->root, &opened->now },
+		.wanted = ms_alloc(fields, sizeof(*piece.wanted)),
+		.needed = ms_alloc(fields, sizeof(*piece.needed)),
+		.fields = ms_alloc(fields, sizeof(*piece.fields)),
+	};
+	enum ms_status status = MS_OK;
+
+	for (size_t i = (index * splits + count - 1) / count; i < end && status == MS_OK; i++)
+		status = read_split(&piece, i, err);
+	ms_arena_release(&piece.scratch);
+	ms_filter_destroy(piece.filter);
+	ms_judge_release(&piece.judge);
+	free(piece.wanted);
+	free(piece.needed);
+	free(piece.fields);
+	return status;
+}

@@ -1,0 +1,204 @@
+#include "scan/scan.h"
+
+#include "scan/run.h"
+
+struct ms_scan {
+	struct ms_scan_options options;
+	struct ms_scan_table *table;
+	/* As it was opened, if a commit has replaced it since: the caller may hold its schema. */
+	struct ms_scan_table *first_table;
+
+	const struct ms_expr *where;
+	bool wants_unmatched;
+	struct ms_query query;
+	struct ms_plan plan;
+	struct ms_selection selection;
+	struct ms_arena arena;
+};
+
+static enum ms_status load(void *context, const struct ms_head *head, struct ms_error *err)
+{
+	struct ms_scan *scan = context;
+
+	return ms_scan_table_load(&scan->table, &scan->options, head, err);
+}
+
+enum ms_status ms_scan_open(struct ms_scan **out, const struct ms_scan_options *options,
+			    struct ms_error *err)
+{
+	struct ms_scan *scan = ms_alloc(1, sizeof(*scan));
+	enum ms_status status;
+
+	scan->options = *options;
+	if (options->ignore_schema && options->ignore_statistics)
+		status = load(scan, NULL, err);
+	else
+		status = ms_store_read(options->store, load, scan, err);
+	if (status != MS_OK) {
+		ms_scan_close(scan);
+		scan = NULL;
+	}
+	*out = scan;
+	return status;
+}
+
+void ms_scan_close(struct ms_scan *scan)
+{
+	if (!scan)
+		return;
+	ms_plan_release(&scan->plan);
+	ms_scan_table_destroy(scan->table);
+	ms_scan_table_destroy(scan->first_table);
+	ms_arena_release(&scan->arena);
+	free(scan);
+}
+
+const struct ms_schema *ms_scan_schema(const struct ms_scan *scan)
+{
+	return &scan->table->schema;
+}
+
+static enum ms_status plan(struct ms_scan *scan, struct ms_error *err)
+{
+	enum ms_status status =
+		ms_query_bind(&scan->query, scan->table, scan->where, scan->wants_unmatched, err);
+
+	ms_plan_release(&scan->plan);
+	return status == MS_OK ? ms_plan_make(&scan->plan, &scan->query, err) : status;
+}
+
+static enum ms_status load_and_plan(void *context, const struct ms_head *head, struct ms_error *err)
+{
+	struct ms_scan *scan = context;
+	struct ms_scan_table *table;
+	enum ms_status status = ms_scan_table_load(&table, &scan->options, head, err);
+
+	if (status != MS_OK)
+		return status;
+	if (scan->first_table)
+		ms_scan_table_destroy(scan->table);
+	else
+		scan->first_table = scan->table;
+	scan->table = table;
+	if (!scan->options.intent && !ms_schema_equal(&table->schema, &scan->first_table->schema))
+		return ms_fail(err, MS_ECONFLICT, "%s: the columns changed just now; try again",
+			       scan->options.store->root.spelled);
+	return plan(scan, err);
+}
+
+/* Manifests are opened only once the predicate is known, and may have been swept by then. */
+static enum ms_status plan_or_reload(struct ms_scan *scan, struct ms_error *err)
+{
+	enum ms_status status = plan(scan, err);
+
+	if (status == MS_ENOENT)
+		status = ms_store_read(scan->options.store, load_and_plan, scan, err);
+	return status;
+}
+
+enum ms_status ms_scan_filter(struct ms_scan *scan, const struct ms_expr *where,
+			      struct ms_error *err)
+{
+	scan->where = where;
+	return plan_or_reload(scan, err);
+}
+
+int64_t ms_scan_estimate(const struct ms_scan *scan)
+{
+	return scan->plan.told.est_rows;
+}
+
+/* For the answers that do not read the files, and so would not fail on them. */
+static enum ms_status finish_pruning(struct ms_scan *scan, struct ms_error *err)
+{
+	for (size_t i = 0; i < scan->plan.count; i++)
+		if (scan->plan.files[i].is.fault)
+			ms_monitor_say(scan->options.monitor, MS_NOTE, "keeping %s",
+				       scan->plan.files[i].is.fault);
+	return ms_plan_read_footers(&scan->plan, &scan->query, err);
+}
+
+enum ms_status ms_scan_explain(struct ms_scan *scan, struct ms_explanation *out,
+			       struct ms_error *err)
+{
+	enum ms_status status = finish_pruning(scan, err);
+
+	*out = scan->plan.told;
+	return status;
+}
+
+struct ms_strings ms_scan_files(struct ms_scan *scan)
+{
+	struct ms_strings files;
+	struct ms_error ignored;
+
+	/* Interrupted, it has only pruned less. */
+	if (finish_pruning(scan, &ignored) != MS_OK)
+		ms_monitor_say(scan->options.monitor, MS_NOTE, "not all footers were read");
+	files.count = scan->plan.count;
+	files.items = ms_arena_alloc(&scan->arena, files.count, sizeof(*files.items));
+	for (size_t i = 0; i < files.count; i++)
+		files.items[i] = scan->plan.files[i].is.file.path;
+	return files;
+}
+
+enum ms_status ms_scan_count(struct ms_scan *scan, int64_t *out, struct ms_error *err)
+{
+	return ms_run_count(&scan->plan, &scan->query, out, err);
+}
+
+static enum ms_status resolve(struct ms_scan *scan, const struct ms_strings *names,
+			      struct ms_error *err)
+{
+	const struct ms_columns *columns = &scan->query.predicate->columns;
+	const struct ms_scope *scope = &scan->table->scope;
+	struct ms_selection *selection = &scan->selection;
+	enum ms_status status = MS_OK;
+
+	selection->count = 0;
+	selection->columns =
+		ms_arena_alloc(&scan->arena, names ? names->count : columns->count, sizeof(size_t));
+	for (size_t i = scope->implicit_count; !names && i < columns->count; i++)
+		if (columns->items[i].parent == MS_ABSENT)
+			selection->columns[selection->count++] = i;
+	for (size_t i = 0; names && i < names->count && status == MS_OK; i++) {
+		size_t *column = &selection->columns[selection->count++];
+
+		status = ms_columns_require(columns, names->items[i], column, err);
+		scan->wants_unmatched |= status == MS_OK && *column < scope->implicit_count &&
+					 scope->kinds[*column] == MS_IMPLICIT_UNMATCHED;
+	}
+	return status;
+}
+
+enum ms_status ms_scan_select(struct ms_scan *scan, const struct ms_strings *names,
+			      const struct ms_schema **out, struct ms_error *err)
+{
+	struct ms_schema *schema = ms_arena_alloc(&scan->arena, 1, sizeof(*schema));
+	enum ms_status status = resolve(scan, names, err);
+
+	/* Unmatched lines are rows that the first pruning did not reckon with. */
+	if (status == MS_OK && scan->wants_unmatched && !scan->query.unmatched &&
+	    (status = plan_or_reload(scan, err)) == MS_OK)
+		status = resolve(scan, names, err);
+	if (status != MS_OK)
+		return status;
+	schema->count = scan->selection.count;
+	schema->fields = ms_arena_alloc(&scan->arena, schema->count, sizeof(*schema->fields));
+	for (size_t i = 0; i < schema->count; i++) {
+		const struct ms_column *column =
+			&scan->query.predicate->columns.items[scan->selection.columns[i]];
+
+		schema->fields[i] = *column->field;
+		schema->fields[i].name = column->name;
+		schema->fields[i].required &= column->parent == MS_ABSENT && !scan->query.unmatched;
+	}
+	*out = schema;
+	return MS_OK;
+}
+
+enum ms_status ms_scan_rows(struct ms_scan *scan, const struct ms_row_sink *sink,
+			    struct ms_error *err)
+{
+	return ms_run_rows(&scan->plan, &scan->query, &scan->selection, sink, err);
+}

@@ -1,0 +1,82 @@
+/* A table as a scan finds it: the snapshot, how the present files differ from it, and the schema
+ * that a fresh analysis would give. */
+#ifndef MS_SCAN_TABLE_H
+#define MS_SCAN_TABLE_H
+
+#include <pthread.h>
+
+#include "analyze/settings.h"
+#include "analyze/survey.h"
+#include "format/source.h"
+#include "scan/implicit.h"
+#include "scan/scan.h"
+
+struct ms_scan_file {
+	struct ms_file file;
+	struct ms_bytes own; /* its packed schema; empty if nobody has looked */
+	int64_t rows;	     /* or MS_UNKNOWN */
+	size_t splits;	     /* 0 if not known */
+	const char *format;
+	/* Why it cannot be read, or NULL. */
+	const char *fault;
+	enum ms_status fault_status;
+	bool described; /* by its entry in the snapshot */
+	bool guessed;	/* own is exact only for the intended columns */
+	bool gone;	/* since it was listed */
+};
+
+struct ms_scan_table {
+	const struct ms_scan_options *options;
+	json_t *json; /* the options in force */
+	struct ms_settings settings;
+
+	/* NULL if there is none, or it is ignored, or was made under other options. */
+	struct ms_snapshot *snapshot;
+	struct ms_manifests manifests;
+	bool listed;
+	struct ms_listing listing;
+	struct ms_ranges ranges;
+	/* The files of the ranges that are not unchanged, in the same order. */
+	struct ms_scan_file *loose;
+	size_t loose_count;
+	int64_t stale, removed; /* files */
+
+	const char *format; /* NULL without a readable file */
+	struct ms_schema schema;
+	struct ms_columns columns;
+	struct ms_scope scope;
+
+	/* Parallel steps hold this to use the arena. */
+	pthread_mutex_t lock;
+	struct ms_arena arena;
+	struct ms_bytes recent_schemas[256];
+};
+
+/* head is NULL to do without the store. Borrows options. */
+MS_CHECKED enum ms_status ms_scan_table_load(struct ms_scan_table **out,
+					     const struct ms_scan_options *options,
+					     const struct ms_head *head, struct ms_error *err);
+void ms_scan_table_destroy(struct ms_scan_table *table); /* accepts NULL */
+
+static inline bool ms_scan_table_is(const struct ms_scan_table *table,
+				    const struct ms_format *format)
+{
+	return table->format && strcmp(table->format, format->name) == 0;
+}
+
+/* The entries of a range's manifest. */
+MS_CHECKED enum ms_status ms_scan_table_entries(const struct ms_scan_table *table,
+						const struct ms_range *range,
+						struct ms_arena *arena, struct ms_entry **out,
+						struct ms_error *err);
+/* The index within a range of the present file that an entry describes, or MS_ABSENT. */
+size_t ms_scan_table_place(const struct ms_scan_table *table, const struct ms_range *range,
+			   const struct ms_entry *entry);
+/* A lasting copy of a packed schema, which files mostly share. Safe from any thread. */
+struct ms_bytes ms_scan_table_keep(struct ms_scan_table *table, struct ms_bytes packed);
+
+/* The steps of loading. The first opens the loose files that need it; the second merges. */
+MS_CHECKED enum ms_status ms_scan_table_inspect(struct ms_scan_table *table, struct ms_error *err);
+MS_CHECKED enum ms_status ms_scan_table_merge(struct ms_scan_table *table, struct ms_error *err);
+
+#endif
