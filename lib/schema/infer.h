@@ -39,6 +39,11 @@ enum ms_seen {
 #define MS_SEEN_ORDER (MS_SEEN_DAY_FIRST | MS_SEEN_MONTH_FIRST)
 #define MS_SEEN_YEAR_LAST (MS_SEEN_SLASHED | MS_SEEN_DOTTED | MS_SEEN_DASHED)
 
+/* Of one cell, to be merged. A quoted one, from JSON, is a date, a time or text. */
+struct ms_evidence ms_evidence_of(struct ms_bytes cell, char point, bool quoted);
+/* The bits for whole numbers of up to this size, within BIGINT. */
+uint32_t ms_seen_of_whole(uint64_t size);
+
 /* Adds a cell that is not null. */
 void ms_evidence_add(struct ms_evidence *evidence, struct ms_bytes cell);
 void ms_evidence_merge(struct ms_evidence *into, const struct ms_evidence *other);

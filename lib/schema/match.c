@@ -98,6 +98,15 @@ void ms_schema_match(const struct ms_schema *table, const struct ms_schema *own,
 	free(taken);
 }
 
+void ms_children_match(const struct ms_type *table, const struct ms_type *own, size_t *found)
+{
+	if (table->kind == MS_STRUCT)
+		ms_schema_match(&table->children, &own->children, found);
+	else
+		for (size_t i = 0; i < table->children.count; i++)
+			found[i] = i;
+}
+
 static size_t count_columns(const struct ms_schema *schema)
 {
 	size_t count = schema->count;

@@ -12,6 +12,8 @@ size_t ms_schema_find(const struct ms_schema *schema, const char *name);
 /* Sets found[i] to the index in own of table's field i, or MS_ABSENT. No field of own is
  * found twice. Takes linear time. */
 void ms_schema_match(const struct ms_schema *table, const struct ms_schema *own, size_t *found);
+/* The same for the children of two types of one kind; only a STRUCT's go by name. */
+void ms_children_match(const struct ms_type *table, const struct ms_type *own, size_t *found);
 
 /* What gets statistics: each top-level field, and each field reached through structs alone. */
 struct ms_column {

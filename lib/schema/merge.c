@@ -21,27 +21,16 @@ static const char *path_text(struct ms_arena *arena, const struct path *path)
 	return ms_arena_printf(arena, "%s.%s", path_text(arena, path->parent), path->name);
 }
 
-static bool is_exact_number(const struct ms_type *type)
-{
-	return type->kind == MS_INTEGER || type->kind == MS_BIGINT || type->kind == MS_DECIMAL;
-}
-
-static unsigned whole_digits(const struct ms_type *type)
-{
-	if (type->kind == MS_DECIMAL)
-		return type->precision - type->scale;
-	return type->kind == MS_INTEGER ? 10 : 19;
-}
-
 /* For scalars that are not inferred. */
 static bool widen(const struct ms_type *a, const struct ms_type *b, struct ms_type *out)
 {
 	*out = (struct ms_type){ .kind = MS_MAX(a->kind, b->kind),
 				 .scale = MS_MAX(a->scale, b->scale),
 				 .utc = a->utc };
-	if (is_exact_number(a) && is_exact_number(b)) {
+	if (ms_type_is_exact_number(a) && ms_type_is_exact_number(b)) {
 		if (out->kind == MS_DECIMAL)
-			out->precision = MS_MAX(whole_digits(a), whole_digits(b)) + out->scale;
+			out->precision = MS_MAX(ms_type_whole_digits(a), ms_type_whole_digits(b)) +
+					 out->scale;
 		return out->precision <= MS_MAX_DECIMAL_DIGITS;
 	}
 	if (a->kind != b->kind)

@@ -131,6 +131,30 @@ static inline bool ms_type_is_nested(const struct ms_type *type)
 	return type->kind == MS_STRUCT || type->kind == MS_ARRAY || type->kind == MS_MAP;
 }
 
+static inline bool ms_type_is_number(const struct ms_type *type)
+{
+	return type->kind >= MS_INTEGER && type->kind <= MS_DECIMAL;
+}
+
+/* INTEGER, BIGINT or DECIMAL. */
+static inline bool ms_type_is_exact_number(const struct ms_type *type)
+{
+	return ms_type_is_number(type) && ms_type_storage(type) != MS_STORAGE_DOUBLE;
+}
+
+/* How many digits such a number may have before its point. */
+static inline int ms_type_whole_digits(const struct ms_type *type)
+{
+	if (type->kind == MS_DECIMAL)
+		return type->precision - type->scale;
+	return type->kind == MS_INTEGER ? 10 : 19;
+}
+
+static inline bool ms_type_is_temporal(const struct ms_type *type)
+{
+	return type->kind >= MS_DATE && type->kind <= MS_TIMESTAMP;
+}
+
 /* The data_type of INFORMATION_SCHEMA: "CHARACTER VARYING". */
 const char *ms_type_sql_name(const struct ms_type *type);
 /* As the schema language spells it: "DECIMAL(9, 2)", "ARRAY<INT>". */

@@ -22,12 +22,18 @@ void ms_value_format(struct ms_buf *out, const struct ms_type *type, const struc
 
 /* Reads that text back exactly, and the other unambiguous spellings (TRUE, a space for the T,
  * a zone offset, 1.50 for 1.5). A STRING borrows text; other bytes go in arena. MS_ESCHEMA,
- * quoting the text, if it does not convert or would lose a digit. */
+ * quoting the text, if it does not convert or would lose a digit; FLOAT and DOUBLE round. */
 MS_CHECKED enum ms_status ms_value_parse(struct ms_arena *arena, const struct ms_type *type,
 					 struct ms_bytes text, struct ms_value *out,
 					 struct ms_error *err);
 
-/* The same by the field's format, if it has one. For many values, see schema/cells.h. */
+/* Its two halves: reading, with '.' or ',' for the point, and the error. format may be NULL. */
+bool ms_value_read(struct ms_arena *arena, const struct ms_type *type, struct ms_bytes text,
+		   char point, struct ms_value *out);
+enum ms_status ms_fail_value(struct ms_error *err, const struct ms_type *type, const char *format,
+			     struct ms_bytes text);
+
+/* Parses by the field's format, if it has one. For many values, see schema/cells.h. */
 MS_CHECKED enum ms_status ms_field_parse(struct ms_arena *arena, const struct ms_field *field,
 					 struct ms_bytes text, struct ms_value *out,
 					 struct ms_error *err);

@@ -1,0 +1,353 @@
+#include "schema/cells.h"
+
+#include "schema/infer.h"
+#include "schema/number.h"
+#include "schema/pattern.h"
+#include "schema/quick.h"
+#include "schema/real.h"
+
+struct ms_converter {
+	const struct ms_field *field;
+	const struct ms_pattern *pattern;
+	struct ms_value fallback; /* what a null becomes */
+};
+
+/* One batch under way. */
+struct run {
+	const struct ms_converter *converter;
+	const struct ms_type *type;
+	const struct ms_cells *cells;
+	struct ms_arena *arena;
+	void *slots;
+	uint8_t *valid; /* a copy, once it must differ from the cells' */
+	bool observe;
+	struct ms_evidence evidence;
+};
+
+/* The evidence of quick cells, in a form that stays in registers. */
+struct tally {
+	uint64_t whole_bound; /* the largest whole number, plus one */
+	unsigned whole, fraction;
+	uint32_t seen;
+};
+
+static char point_of(const struct ms_cells *cells)
+{
+	return cells->decimal_comma ? ',' : '.';
+}
+
+static struct ms_evidence evidence_at(const struct ms_cells *cells, size_t row)
+{
+	return ms_evidence_of(cells->text[row], point_of(cells),
+			      cells->quoted && cells->quoted[row]);
+}
+
+MS_INLINE void tally_number(struct tally *tally, const struct ms_plain_number *number)
+{
+	tally->whole_bound = MS_MAX(tally->whole_bound, number->fraction ? 0 : number->digits + 1);
+	tally->whole = MS_MAX(tally->whole, number->whole);
+	tally->fraction = MS_MAX(tally->fraction, number->fraction);
+}
+
+MS_INLINE void add_tally(struct ms_evidence *evidence, struct tally tally)
+{
+	struct ms_evidence other = { tally.seen, (uint16_t)tally.whole, (uint16_t)tally.fraction };
+
+	if (tally.whole_bound)
+		other.seen |= ms_seen_of_whole(tally.whole_bound - 1);
+	if (tally.fraction)
+		other.seen |= MS_SEEN_FRACTION;
+	ms_evidence_merge(evidence, &other);
+}
+
+/* Declines a number that the DOUBLE would not give back. */
+MS_INLINE bool quick_real(const struct ms_plain_number *number, double *out)
+{
+	struct ms_digits digits = { number->digits, -(int)number->fraction };
+
+	if (number->whole + number->fraction <= MS_SAFE_DIGITS) {
+		*out = (double)(int64_t)number->digits / ms_real_powers[number->fraction];
+	} else {
+		*out = ms_real_nearest(digits);
+		if (!number->fraction || !ms_real_gives_back(*out, digits))
+			return false;
+	}
+	if (number->negative)
+		*out = -*out;
+	return true;
+}
+
+MS_INLINE bool quick_exact(const struct ms_plain_number *number, enum ms_kind kind,
+			   const struct ms_type *type, int64_t *out)
+{
+	uint64_t size = number->digits;
+
+	if (kind == MS_DECIMAL) {
+		if (number->fraction > type->scale ||
+		    (int)number->whole > ms_type_whole_digits(type))
+			return false;
+		size *= (uint64_t)(int64_t)ms_real_powers[type->scale - number->fraction];
+	} else if (size > (kind == MS_INTEGER ? INT32_MAX : INT64_MAX)) {
+		return false;
+	}
+	*out = number->negative ? -(int64_t)size : (int64_t)size;
+	return true;
+}
+
+MS_INLINE bool quick_cell(enum ms_kind kind, const struct ms_type *type,
+			  const struct ms_cells *cells, size_t row, void *slots,
+			  struct tally *tally)
+{
+	struct ms_bytes text = cells->text[row];
+	int64_t *slot = (int64_t *)slots + row;
+	struct ms_plain_number number;
+
+	if (kind == MS_DATE || kind == MS_TIMESTAMP) {
+		if (kind == MS_DATE ? text.size != 10 || !ms_quick_date(text.data, slot)
+				    : !ms_quick_timestamp(text, type->utc, slot))
+			return false;
+		tally->seen = kind == MS_DATE ? MS_SEEN_DATE
+			      : type->utc     ? MS_SEEN_ZONED
+					      : MS_SEEN_LOCAL;
+		return true;
+	}
+	if ((cells->quoted && cells->quoted[row]) ||
+	    !ms_quick_number(text, kind == MS_INTEGER || kind == MS_BIGINT ? 0 : point_of(cells),
+			     cells->padded, &number))
+		return false;
+	if (kind == MS_DOUBLE ? !quick_real(&number, (double *)slots + row)
+			      : !quick_exact(&number, kind, type, slot))
+		return false;
+	tally_number(tally, &number);
+	return true;
+}
+
+static bool observe_quickly(const struct ms_cells *cells, size_t row, struct tally *tally)
+{
+	struct ms_bytes text = cells->text[row];
+	struct ms_plain_number number;
+	int64_t days;
+
+	if (text.size == 10 && ms_quick_date(text.data, &days)) {
+		tally->seen = MS_SEEN_DATE;
+		return true;
+	}
+	if ((cells->quoted && cells->quoted[row]) ||
+	    !ms_quick_number(text, point_of(cells), cells->padded, &number) ||
+	    number.whole + number.fraction > MS_SAFE_DIGITS)
+		return false;
+	tally_number(tally, &number);
+	return true;
+}
+
+void ms_cells_observe(const struct ms_cells *cells, struct ms_evidence *evidence)
+{
+	struct tally tally = { 0 };
+
+	for (size_t row = 0; row < cells->count && !(evidence->seen & MS_SEEN_TEXT); row++) {
+		if ((!cells->valid || cells->valid[row]) && !observe_quickly(cells, row, &tally)) {
+			struct ms_evidence other = evidence_at(cells, row);
+
+			ms_evidence_merge(evidence, &other);
+		}
+	}
+	add_tally(evidence, tally);
+}
+
+enum ms_status ms_converter_new(const struct ms_converter **out, struct ms_arena *arena,
+				const struct ms_field *field, struct ms_error *err)
+{
+	struct ms_converter *converter = ms_arena_alloc(arena, 1, sizeof(*converter));
+
+	converter->field = field;
+	if (field->format && ms_type_is_temporal(&field->type) &&
+	    ms_pattern_compile(arena, field->format, &converter->pattern, err) != MS_OK)
+		return ms_wrap(err, "column \"%s\"", field->name);
+	*out = converter;
+	return ms_field_default(arena, field, &converter->fallback, err);
+}
+
+static void set_slot(struct run *run, size_t row, const struct ms_value *value)
+{
+	const struct ms_cells *cells = run->cells;
+
+	ms_slot_set(run->slots, row, run->type, value);
+	if (value->is_null == (cells->valid && !cells->valid[row]))
+		return;
+	if (!run->valid) {
+		run->valid = ms_arena_take(run->arena, cells->count);
+		if (cells->valid)
+			memcpy(run->valid, cells->valid, cells->count);
+		else
+			memset(run->valid, 1, cells->count);
+	}
+	run->valid[row] = !value->is_null;
+}
+
+/* Whether a cell that is there counts as missing. Inference has already judged its own. */
+static bool is_blank(const struct run *run, struct ms_bytes text)
+{
+	enum ms_blank_as blank_as = run->converter->field->blank_as;
+
+	if (run->type->inferred || ms_trim(text).size)
+		return false;
+	if (run->type->kind != MS_STRING && run->type->kind != MS_BINARY)
+		return true;
+	return blank_as == MS_BLANK_SKIP ||
+	       (blank_as == MS_BLANK_NULL && !run->converter->field->required);
+}
+
+static bool fits_inferred(const struct ms_type *type, const struct ms_evidence *cell)
+{
+	struct ms_evidence evidence = type->evidence;
+	struct ms_type merged;
+
+	ms_evidence_merge(&evidence, cell);
+	if (memcmp(&evidence, &type->evidence, sizeof(evidence)) == 0)
+		return true;
+	merged = ms_evidence_type(&evidence);
+	return ms_type_equal(&merged, type);
+}
+
+static bool read_cell(struct run *run, size_t row, struct ms_value *value)
+{
+	const struct ms_converter *converter = run->converter;
+	const struct ms_cells *cells = run->cells;
+	struct ms_bytes text = cells->text[row];
+	bool blank = !cells->quoted && !text.size;
+
+	if (!cells->valid || cells->valid[row]) {
+		if (run->type->kind != MS_STRING && (run->observe || run->type->inferred)) {
+			struct ms_evidence cell = evidence_at(cells, row);
+
+			ms_evidence_merge(&run->evidence, &cell);
+			if (run->type->inferred && !fits_inferred(run->type, &cell))
+				return false;
+		}
+		blank = is_blank(run, text);
+		if (!blank && converter->pattern)
+			return ms_pattern_parse(converter->pattern, run->type, ms_trim(text),
+						value);
+		if (!blank)
+			return ms_value_read(run->arena, run->type, text, point_of(cells), value);
+	}
+	if (blank && converter->field->blank_as == MS_BLANK_ZERO && ms_type_is_number(run->type))
+		*value = (struct ms_value){ 0 };
+	else
+		*value = converter->fallback;
+	return true;
+}
+
+static bool convert_cell(struct run *run, size_t row)
+{
+	struct ms_value value;
+
+	if (!read_cell(run, row, &value))
+		return false;
+	set_slot(run, row, &value);
+	return true;
+}
+
+static bool keeps_nulls(const struct ms_field *field)
+{
+	return !field->required && field->blank_as == MS_BLANK_UNSET;
+}
+
+/* Inlined, so that each kind gets a loop of its own. These return the first row that does not
+ * fit, or the count. */
+MS_INLINE size_t convert_as(struct run *run, enum ms_kind kind)
+{
+	const struct ms_cells cells = *run->cells;
+	const struct ms_type type = *run->type;
+	bool plain_nulls = keeps_nulls(run->converter->field);
+	struct tally tally = { 0 };
+	void *slots = run->slots;
+	size_t row;
+
+	for (row = 0; row < cells.count; row++) {
+		if (!cells.valid || cells.valid[row]) {
+			if (__builtin_expect(quick_cell(kind, &type, &cells, row, slots, &tally),
+					     1))
+				continue;
+		} else if (plain_nulls) {
+			memset((int64_t *)slots + row, 0, sizeof(int64_t));
+			continue;
+		}
+		if (!convert_cell(run, row))
+			break;
+	}
+	add_tally(&run->evidence, tally);
+	return row;
+}
+
+static size_t convert(struct run *run)
+{
+	const struct ms_type *type = run->type;
+	size_t row = 0;
+
+	if (type->kind == MS_BIGINT)
+		return convert_as(run, MS_BIGINT);
+	if (type->kind == MS_INTEGER)
+		return convert_as(run, MS_INTEGER);
+	if (type->kind == MS_DOUBLE)
+		return convert_as(run, MS_DOUBLE);
+	if (type->kind == MS_DECIMAL && type->precision <= MS_SAFE_DIGITS)
+		return convert_as(run, MS_DECIMAL);
+	if (type->kind == MS_DATE && !run->converter->pattern)
+		return convert_as(run, MS_DATE);
+	if (type->kind == MS_TIMESTAMP && type->scale == 6 && !run->converter->pattern)
+		return convert_as(run, MS_TIMESTAMP);
+	while (row < run->cells->count && convert_cell(run, row))
+		row++;
+	return row;
+}
+
+static const char *mend_for(const struct ms_field *field, const struct ms_cells *cells, size_t row)
+{
+	uint32_t seen = ms_evidence_of(cells->text[row], point_of(cells), false).seen;
+
+	if (field->type.inferred)
+		return "run ms-analyze to infer its type again, or declare it with --schema";
+	if (seen & MS_SEEN_PLACEHOLDER)
+		return "if it means null, name it with --null";
+	if ((seen & MS_SEEN_COMMA) && ms_type_is_number(&field->type))
+		return "--decimal-comma reads such numbers";
+	if (ms_type_is_temporal(&field->type))
+		return field->format ? "mend the value or the format, or declare the column VARCHAR"
+				     : "give the column a FORMAT such as 'dd/MM/yyyy', or declare "
+				       "it VARCHAR";
+	return "mend the value, or declare a type that holds it";
+}
+
+enum ms_status ms_converter_run(const struct ms_converter *converter, struct ms_arena *arena,
+				const struct ms_cells *cells, struct ms_evidence *evidence,
+				struct ms_vector *out, size_t *misfit, struct ms_error *err)
+{
+	const struct ms_field *field = converter->field;
+	struct run run = { converter, &field->type, cells, arena, .observe = evidence != NULL };
+	bool text = field->type.kind == MS_STRING;
+	size_t width = ms_slot_size(&field->type), row = cells->count;
+
+	*out = (struct ms_vector){ &field->type, cells->count, cells->valid, .bytes = cells->text };
+	if (!text || !keeps_nulls(field)) {
+		out->values = run.slots = ms_arena_take(arena, cells->count * width);
+		row = convert(&run);
+		if (run.valid)
+			out->valid = run.valid;
+	}
+	if (!width)
+		*out = ms_vector_constant(arena, &field->type, &converter->fallback, cells->count);
+	if (evidence && (text || row < cells->count))
+		ms_cells_observe(cells, evidence);
+	else if (evidence)
+		ms_evidence_merge(evidence, &run.evidence);
+	if (row == cells->count)
+		return MS_OK;
+	*misfit = row;
+	if (field->type.kind == MS_NULL)
+		ms_error_set(err, MS_ESCHEMA, "it has a value, but was found to hold only nulls");
+	else
+		ms_fail_value(err, &field->type, field->format, cells->text[row]);
+	return ms_fail(err, MS_ESCHEMA, "column \"%s\": %s; %s", field->name, err->message,
+		       mend_for(field, cells, row));
+}

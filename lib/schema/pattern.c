@@ -1,0 +1,224 @@
+#include "schema/pattern.h"
+
+#include "schema/calendar.h"
+
+/* What a pattern can say. Each starts at its value in 1970-01-01T00:00. */
+enum part { YEAR, MONTH, DAY, YEAR_DAY, WEEKDAY, HOUR, HALF, MINUTE, SECOND, NANOS, OFFSET, PARTS };
+
+enum reader {
+	LITERAL,
+	NUMBER,
+	SIGNED_YEAR,
+	SHORT_YEAR,
+	MONTH_NAME,
+	DAY_NAME,
+	AM_PM,
+	FRACTION,
+	ZONE
+};
+
+struct step {
+	enum reader reader;
+	enum part part;
+	char literal;
+	unsigned least_digits, most_digits;
+	int least, most; /* of a NUMBER */
+	int wrap;	 /* the hour that means 0 */
+};
+
+struct ms_pattern {
+	struct step *steps;
+	size_t count;
+	bool has_zone, has_half;
+};
+
+static const struct letter {
+	const char *letters;
+	struct step step;
+} letters[] = {
+	{ "yYu", { SIGNED_YEAR, YEAR, .most_digits = 9 } },
+	{ "M", { NUMBER, MONTH, .most_digits = 2, .least = 1, .most = 12 } },
+	{ "d", { NUMBER, DAY, .most_digits = 2, .least = 1, .most = 31 } },
+	{ "D", { NUMBER, YEAR_DAY, .most_digits = 3, .least = 1, .most = 366 } },
+	{ "e", { NUMBER, WEEKDAY, .most_digits = 1, .least = 1, .most = 7 } },
+	{ "E", { DAY_NAME, WEEKDAY } },
+	{ "a", { AM_PM, HALF } },
+	{ "H", { NUMBER, HOUR, .most_digits = 2, .most = 23 } },
+	{ "k", { NUMBER, HOUR, .most_digits = 2, .least = 1, .most = 24, .wrap = 24 } },
+	{ "K", { NUMBER, HOUR, .most_digits = 2, .most = 11 } },
+	{ "h", { NUMBER, HOUR, .most_digits = 2, .least = 1, .most = 12, .wrap = 12 } },
+	{ "m", { NUMBER, MINUTE, .most_digits = 2, .most = 59 } },
+	{ "s", { NUMBER, SECOND, .most_digits = 2, .most = 59 } },
+	{ "S", { FRACTION, NANOS, .most_digits = 18 } },
+	{ "ZzX", { ZONE, OFFSET } },
+};
+
+static bool reads_digits(const struct step *step)
+{
+	return step->most_digits > 0;
+}
+
+static bool add_letters(struct ms_pattern *pattern, char letter, size_t run)
+{
+	struct step *step = &pattern->steps[pattern->count];
+	size_t i = 0;
+
+	while (i < MS_COUNT(letters) && !strchr(letters[i].letters, letter))
+		i++;
+	if (i == MS_COUNT(letters))
+		return false;
+	*step = letters[i].step;
+	/* Until it is known whether digits follow. */
+	step->least_digits = (unsigned)MS_MIN(run, 18);
+	if (letter == 'M' && run >= 3)
+		*step = (struct step){ MONTH_NAME, MONTH };
+	else if (step->part == YEAR && run == 2)
+		step->reader = SHORT_YEAR;
+	pattern->has_zone |= step->reader == ZONE;
+	pattern->has_half |= step->reader == AM_PM;
+	pattern->count++;
+	return true;
+}
+
+/* A number that another follows at once takes as many digits as it has letters. Any other takes
+ * what is there, except that yyyy does not take 24 for the year 24. */
+static void settle_numbers(struct ms_pattern *pattern)
+{
+	for (size_t i = 0; i < pattern->count; i++) {
+		struct step *step = &pattern->steps[i];
+
+		if (!reads_digits(step))
+			continue;
+		/* With no am or pm, hh is a slip for HH, and noon must not become midnight. */
+		if (step->wrap == 12 && !pattern->has_half)
+			*step = (struct step){ NUMBER, HOUR, 0, step->least_digits, 2, 0, 23 };
+		if (i + 1 < pattern->count && reads_digits(step + 1))
+			step->most_digits = step->least_digits;
+		else if (step->part != YEAR)
+			step->least_digits = 1;
+		if (step->part == YEAR)
+			step->most_digits = MS_MIN(step->most_digits, 9);
+	}
+}
+
+enum ms_status ms_pattern_compile(struct ms_arena *arena, const char *text,
+				  const struct ms_pattern **out, struct ms_error *err)
+{
+	struct ms_pattern *pattern = ms_arena_alloc(arena, 1, sizeof(*pattern));
+	bool quoted = false;
+
+	pattern->steps = ms_arena_alloc(arena, strlen(text), sizeof(*pattern->steps));
+	for (const char *at = text; *at; at++) {
+		if (*at == '\'' && at[1] != '\'') {
+			quoted = !quoted;
+		} else if (quoted || !ms_is_letter((uint8_t)*at)) {
+			at += *at == '\'';
+			pattern->steps[pattern->count++] = (struct step){ LITERAL, .literal = *at };
+		} else {
+			size_t run = strspn(at, (char[]){ *at, 0 });
+
+			if (!add_letters(pattern, *at, run))
+				return ms_fail(
+					err, MS_EUSAGE,
+					"date format \"%s\": the letter %c is not supported; "
+					"if it stands for itself, write '%c'",
+					text, *at, *at);
+			at += run - 1;
+		}
+	}
+	if (quoted)
+		return ms_fail(err, MS_EUSAGE, "date format \"%s\": a quote is not closed", text);
+	if (!pattern->count)
+		return ms_fail(err, MS_EUSAGE, "the date format is empty");
+	settle_numbers(pattern);
+	*out = pattern;
+	return MS_OK;
+}
+
+bool ms_pattern_has_zone(const struct ms_pattern *pattern)
+{
+	return pattern->has_zone;
+}
+
+static bool read_literal(struct ms_scanner *in, const struct step *step, const struct step *end)
+{
+	if (!ms_scan_prefix(in, &step->literal, 1))
+		return false;
+	/* Syslog pads its days with a space. */
+	if (step->literal == ' ' && step + 1 < end && reads_digits(step + 1))
+		ms_scan_byte(in, ' ');
+	return true;
+}
+
+static bool read_year(struct ms_scanner *in, const struct step *step, int64_t *year)
+{
+	int sign = step->reader == SIGNED_YEAR ? ms_scan_sign(in) : 0;
+	unsigned count = ms_scan_digits(in, step->least_digits, step->most_digits, year);
+
+	/* POSIX's fixed pivot, where Joda's moves with the clock. */
+	if (step->reader == SHORT_YEAR && count == 2)
+		*year += *year < 69 ? 2000 : 1900;
+	if (sign < 0)
+		*year = -*year;
+	return count > 0;
+}
+
+static bool read_part(struct ms_scanner *in, const struct step *step, int64_t *value)
+{
+	switch (step->reader) {
+	case NUMBER:
+		if (!ms_scan_digits(in, step->least_digits, step->most_digits, value) ||
+		    *value < step->least || *value > step->most)
+			return false;
+		if (*value == step->wrap)
+			*value = 0;
+		return true;
+	case MONTH_NAME:
+		return (*value = ms_scan_month(in)) != 0;
+	case DAY_NAME:
+		return (*value = ms_scan_weekday(in)) != 0;
+	case AM_PM:
+		return (*value = ms_scan_word(in, "pm")) || ms_scan_word(in, "am");
+	case FRACTION:
+		return ms_scan_nanos(in, step->most_digits, value);
+	case ZONE:
+		return ms_scan_zone(in, value);
+	default:
+		return read_year(in, step, value);
+	}
+}
+
+/* The name of a day is read and not checked, since the pattern may lack the year. */
+static bool find_days(const int64_t *parts, int64_t *days)
+{
+	int64_t next_year = 0;
+
+	if (!parts[YEAR_DAY])
+		return ms_date_days(parts[YEAR], parts[MONTH], parts[DAY], days);
+	ms_date_days(parts[YEAR], 1, 1, days);
+	ms_date_days(parts[YEAR] + 1, 1, 1, &next_year);
+	*days += parts[YEAR_DAY] - 1;
+	return *days < next_year;
+}
+
+bool ms_pattern_parse(const struct ms_pattern *pattern, const struct ms_type *type,
+		      struct ms_bytes text, struct ms_value *out)
+{
+	int64_t parts[PARTS] = { [YEAR] = 1970, [MONTH] = 1, [DAY] = 1 };
+	const struct step *end = pattern->steps + pattern->count;
+	struct ms_scanner in = ms_scanner_on(text);
+	struct ms_moment moment = { 0 };
+
+	for (const struct step *step = pattern->steps; step < end; step++)
+		if (step->reader == LITERAL ? !read_literal(&in, step, end)
+					    : !read_part(&in, step, &parts[step->part]))
+			return false;
+	if (parts[HALF] && parts[HOUR] < 12)
+		parts[HOUR] += 12;
+	moment.seconds = parts[HOUR] * 3600 + parts[MINUTE] * 60 + parts[SECOND];
+	moment.nanos = parts[NANOS];
+	moment.offset = parts[OFFSET];
+	out->is_null = false;
+	return ms_scan_done(&in) && find_days(parts, &moment.days) &&
+	       ms_moment_value(&moment, type, out);
+}
