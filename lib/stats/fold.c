@@ -54,11 +54,6 @@ void ms_fold_destroy(struct ms_fold *fold)
 	free(fold);
 }
 
-static size_t slot_size(const struct ms_fold *fold)
-{
-	return fold->storage == MS_STORAGE_INT128 || fold->storage == MS_STORAGE_BYTES ? 16 : 8;
-}
-
 static void add_values(struct ms_fold *fold, const void *values, size_t count)
 {
 	if (!count)
@@ -85,7 +80,8 @@ static inline size_t gather_sized(const struct ms_vector *rows, void *out, size_
 
 static size_t gather(const struct ms_fold *fold, const struct ms_vector *rows, union scratch *out)
 {
-	return slot_size(fold) == 8 ? gather_sized(rows, out, 8) : gather_sized(rows, out, 16);
+	return ms_slot_size(fold->type) == 8 ? gather_sized(rows, out, 8)
+					     : gather_sized(rows, out, 16);
 }
 
 static void add_plain(struct ms_fold *fold, const struct ms_vector *rows)
@@ -236,7 +232,7 @@ static struct ms_vector stride_at(const struct ms_fold *fold, const struct ms_ve
 	if (rows.indices)
 		rows.indices += first;
 	else
-		rows.values = (const uint8_t *)rows.values + first * slot_size(fold);
+		rows.values = (const uint8_t *)rows.values + first * ms_slot_size(fold->type);
 	return rows;
 }
 

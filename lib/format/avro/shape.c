@@ -1,0 +1,420 @@
+#include "format/avro/shape.h"
+
+#include <jansson.h>
+
+#include "base/limits.h"
+
+/* Shapes in all. A few named types that each use the last twice would make billions. */
+#define MOST_SHAPES (10 * MS_MAX_COLUMNS)
+
+/* A record, enum or fixed. Shapes do not change, so each use shares the definition's parts. */
+struct named {
+	struct ms_avro_shape shape;
+	bool complete;
+	size_t shapes, height; /* that a use of it adds */
+};
+
+struct parser {
+	struct ms_arena *arena;
+	struct ms_error *err;
+	json_t *names; /* full name to index into named */
+	struct named *named;
+	size_t named_count;
+	size_t shapes, deepest;
+};
+
+/* Where a type stands in the schema. */
+struct place {
+	const char *space;
+	size_t depth;
+};
+
+static const struct {
+	const char *name;
+	enum ms_avro_wire wire;
+	enum ms_kind kind;
+} primitives[] = {
+	{ "null", MS_AVRO_NULL, MS_NULL },     { "boolean", MS_AVRO_BOOLEAN, MS_BOOLEAN },
+	{ "int", MS_AVRO_INT, MS_INTEGER },    { "long", MS_AVRO_LONG, MS_BIGINT },
+	{ "float", MS_AVRO_FLOAT, MS_FLOAT },  { "double", MS_AVRO_DOUBLE, MS_DOUBLE },
+	{ "bytes", MS_AVRO_BYTES, MS_BINARY }, { "string", MS_AVRO_BYTES, MS_STRING },
+};
+
+static const struct {
+	const char *name;
+	enum ms_avro_wire wire;
+	uint32_t size; /* of a fixed */
+	enum ms_kind kind;
+	uint8_t scale;
+	bool utc;
+	uint32_t forms;
+} logicals[] = {
+	{ "date", MS_AVRO_INT, 0, MS_DATE, 0, false, MS_FORM_PLAIN },
+	{ "time-millis", MS_AVRO_INT, 0, MS_TIME, 3, false, MS_FORM_MILLIS },
+	{ "time-micros", MS_AVRO_LONG, 0, MS_TIME, 6, false, MS_FORM_PLAIN },
+	{ "timestamp-millis", MS_AVRO_LONG, 0, MS_TIMESTAMP, 3, true, MS_FORM_MILLIS },
+	{ "timestamp-micros", MS_AVRO_LONG, 0, MS_TIMESTAMP, 6, true, MS_FORM_PLAIN },
+	{ "timestamp-nanos", MS_AVRO_LONG, 0, MS_TIMESTAMP, 9, true, MS_FORM_NANOS },
+	{ "local-timestamp-millis", MS_AVRO_LONG, 0, MS_TIMESTAMP, 3, false, MS_FORM_MILLIS },
+	{ "local-timestamp-micros", MS_AVRO_LONG, 0, MS_TIMESTAMP, 6, false, MS_FORM_PLAIN },
+	{ "local-timestamp-nanos", MS_AVRO_LONG, 0, MS_TIMESTAMP, 9, false, MS_FORM_NANOS },
+	{ "duration", MS_AVRO_FIXED, 12, MS_INTERVAL, 0, false, MS_FORM_PLAIN },
+	{ "uuid", MS_AVRO_FIXED, 16, MS_BINARY, 0, false, MS_FORM_UUID },
+};
+
+/* The unions that lose nothing as one column. */
+static const struct {
+	enum ms_kind narrow, wide;
+} widenings[] = {
+	{ MS_INTEGER, MS_BIGINT },
+	{ MS_INTEGER, MS_DOUBLE },
+	{ MS_FLOAT, MS_DOUBLE },
+	{ MS_STRING, MS_BINARY },
+};
+
+static enum ms_status parse_type(struct parser *parser, const json_t *json, struct place place,
+				 struct ms_avro_shape *out);
+
+static enum ms_status malformed(struct parser *parser, const char *what)
+{
+	return ms_fail(parser->err, MS_ECORRUPT, "the Avro schema has %s", what);
+}
+
+/* "" if there is no such string. */
+static const char *text_at(const json_t *object, const char *key)
+{
+	const char *text = json_string_value(json_object_get(object, key));
+
+	return text ? text : "";
+}
+
+static struct ms_avro_shape shape_of(enum ms_avro_wire wire, enum ms_kind kind)
+{
+	return (struct ms_avro_shape){ wire, { .kind = kind, .forms = MS_FORM_PLAIN } };
+}
+
+static enum ms_status account(struct parser *parser, size_t shapes, size_t depth)
+{
+	parser->deepest = MS_MAX(parser->deepest, depth);
+	if (depth > MS_MAX_DEPTH)
+		return ms_fail(parser->err, MS_ELIMIT, "nested deeper than the limit of %d",
+			       MS_MAX_DEPTH);
+	if ((parser->shapes += shapes) > MOST_SHAPES)
+		return ms_fail(parser->err, MS_ELIMIT, "more than the limit of %d columns",
+			       MS_MAX_COLUMNS);
+	return MS_OK;
+}
+
+static bool is_nullable(const struct ms_avro_shape *shape)
+{
+	for (size_t i = 0; shape->wire == MS_AVRO_UNION && i < shape->count; i++)
+		if (shape->parts[i].wire == MS_AVRO_NULL)
+			return true;
+	return shape->wire == MS_AVRO_NULL;
+}
+
+static struct ms_avro_shape *add_parts(struct ms_arena *arena, struct ms_avro_shape *shape,
+				       size_t count)
+{
+	struct ms_avro_shape *parts = ms_arena_alloc(arena, count, sizeof(*parts));
+
+	shape->parts = parts;
+	shape->count = count;
+	if (shape->wire != MS_AVRO_UNION)
+		shape->type.children =
+			(struct ms_schema){ ms_arena_alloc(arena, count, sizeof(struct ms_field)),
+					    count };
+	return parts;
+}
+
+static void name_part(struct ms_avro_shape *shape, size_t index, const char *name)
+{
+	shape->type.children.fields[index] =
+		(struct ms_field){ .name = name,
+				   .type = shape->parts[index].type,
+				   .required = !is_nullable(&shape->parts[index]),
+				   .origin = MS_FROM_DATA,
+				   .id = MS_ID_NONE };
+}
+
+static enum ms_status parse_record(struct parser *parser, const json_t *fields, struct place place,
+				   struct ms_avro_shape *out)
+{
+	json_t *seen = json_object();
+	enum ms_status status = json_is_array(fields) ? MS_OK : malformed(parser, "no fields");
+	struct ms_avro_shape *parts;
+
+	*out = shape_of(MS_AVRO_RECORD, MS_STRUCT);
+	parts = add_parts(parser->arena, out, json_array_size(fields));
+	place.depth++;
+	for (size_t i = 0; i < out->count && status == MS_OK; i++) {
+		const json_t *field = json_array_get(fields, i);
+		const char *name = text_at(field, "name");
+
+		if (!*name || json_object_get(seen, name))
+			status = malformed(parser, "a field without a name of its own");
+		else
+			status = parse_type(parser, json_object_get(field, "type"), place,
+					    &parts[i]);
+		if (status != MS_OK && status != MS_ELIMIT)
+			status = ms_wrap(parser->err, "%s \"%s\"",
+					 place.depth == 1 ? "column" : "field", name);
+		json_object_set_new(seen, name, json_true());
+		name_part(out, i, ms_arena_strdup(parser->arena, name));
+	}
+	json_decref(seen);
+	return status;
+}
+
+static enum ms_status parse_list(struct parser *parser, const json_t *item, enum ms_kind kind,
+				 struct place place, struct ms_avro_shape *out)
+{
+	size_t last = kind == MS_MAP ? 1 : 0;
+	struct ms_avro_shape *parts;
+
+	*out = shape_of(MS_AVRO_LIST, kind);
+	parts = add_parts(parser->arena, out, last + 1);
+	parts[0] = shape_of(MS_AVRO_BYTES, MS_STRING);
+	name_part(out, 0, "key");
+	place.depth++;
+	if (parse_type(parser, item, place, &parts[last]) != MS_OK)
+		return ms_error_status(parser->err);
+	name_part(out, last, last ? "value" : "element");
+	return MS_OK;
+}
+
+static enum ms_status parse_enum(struct parser *parser, const json_t *json,
+				 struct ms_avro_shape *out)
+{
+	struct ms_bytes *symbols =
+		ms_arena_alloc(parser->arena, json_array_size(json), sizeof(*symbols));
+
+	*out = shape_of(MS_AVRO_ENUM, MS_STRING);
+	out->symbols = symbols;
+	out->count = json_array_size(json);
+	for (size_t i = 0; i < out->count; i++) {
+		const char *symbol = json_string_value(json_array_get(json, i));
+
+		if (!symbol)
+			return malformed(parser, "an enum symbol that is not a string");
+		symbols[i] = ms_bytes_of(ms_arena_strdup(parser->arena, symbol));
+	}
+	return MS_OK;
+}
+
+static enum ms_status parse_fixed(struct parser *parser, const json_t *json,
+				  struct ms_avro_shape *out)
+{
+	json_int_t size = json_integer_value(json);
+
+	if (!json_is_integer(json) || size < 0 || size > INT32_MAX)
+		return malformed(parser, "a fixed without a sound size");
+	*out = shape_of(MS_AVRO_FIXED, MS_BINARY);
+	out->count = out->type.length = (uint32_t)size;
+	out->type.forms = MS_FORM_FIXED;
+	return MS_OK;
+}
+
+static enum ms_status apply_decimal(struct parser *parser, const json_t *json,
+				    struct ms_avro_shape *out)
+{
+	json_int_t precision = json_integer_value(json_object_get(json, "precision"));
+	json_int_t scale = json_integer_value(json_object_get(json, "scale"));
+
+	if (out->type.kind != MS_BINARY || precision < 1 || scale < 0 || scale > precision)
+		return MS_OK;
+	if (precision > MS_MAX_DECIMAL_DIGITS)
+		return ms_fail(parser->err, MS_ELIMIT,
+			       "a decimal has more than the limit of %d digits",
+			       MS_MAX_DECIMAL_DIGITS);
+	out->type = (struct ms_type){ MS_DECIMAL, (uint8_t)precision, (uint8_t)scale,
+				      .forms = MS_FORM_PLAIN };
+	return MS_OK;
+}
+
+/* As the specification asks, a logical type that is unknown or does not suit is ignored. */
+static enum ms_status apply_logical(struct parser *parser, const json_t *json,
+				    struct ms_avro_shape *out)
+{
+	const char *name = text_at(json, "logicalType");
+
+	if (strcmp(name, "decimal") == 0)
+		return apply_decimal(parser, json, out);
+	for (size_t i = 0; i < MS_COUNT(logicals); i++)
+		if (strcmp(name, logicals[i].name) == 0 && out->wire == logicals[i].wire &&
+		    out->count == logicals[i].size)
+			out->type = (struct ms_type){ .kind = logicals[i].kind,
+						      .scale = logicals[i].scale,
+						      .utc = logicals[i].utc,
+						      .length = logicals[i].kind == MS_BINARY
+									? logicals[i].size
+									: 0,
+						      .forms = logicals[i].forms };
+	/* Iceberg's writers mark a local timestamp in this way. */
+	if (json_is_false(json_object_get(json, "adjust-to-utc")))
+		out->type.utc = false;
+	return MS_OK;
+}
+
+static const char *full_name(struct parser *parser, const char *space, const char *name)
+{
+	return !*space || strchr(name, '.') ? name
+					    : ms_arena_printf(parser->arena, "%s.%s", space, name);
+}
+
+static enum ms_status parse_named(struct parser *parser, const json_t *json, const char *sort,
+				  struct place place, struct ms_avro_shape *out)
+{
+	const char *space = json_string_value(json_object_get(json, "namespace"));
+	const char *name = full_name(parser, space ? space : place.space, text_at(json, "name"));
+	const char *dot = strrchr(name, '.');
+	size_t index = parser->named_count, shapes = parser->shapes, deepest = parser->deepest;
+	enum ms_status status;
+
+	(void)MS_PUSH(parser->named, parser->named_count);
+	json_object_set_new(parser->names, name, json_integer((json_int_t)index));
+	place.space = ms_arena_copy(parser->arena, name, dot ? (size_t)(dot - name) : 0);
+	parser->deepest = place.depth;
+	if (strcmp(sort, "enum") == 0)
+		status = parse_enum(parser, json_object_get(json, "symbols"), out);
+	else if (strcmp(sort, "fixed") == 0)
+		status = parse_fixed(parser, json_object_get(json, "size"), out);
+	else
+		status = parse_record(parser, json_object_get(json, "fields"), place, out);
+	if (status != MS_OK || (status = apply_logical(parser, json, out)) != MS_OK)
+		return status;
+	parser->named[index] = (struct named){ *out, true, parser->shapes - shapes,
+					       parser->deepest - place.depth };
+	parser->deepest = MS_MAX(parser->deepest, deepest);
+	return MS_OK;
+}
+
+static enum ms_status parse_name(struct parser *parser, const char *name, struct place place,
+				 struct ms_avro_shape *out)
+{
+	const json_t *index;
+	const struct named *named;
+
+	for (size_t i = 0; i < MS_COUNT(primitives); i++) {
+		if (strcmp(name, primitives[i].name) == 0) {
+			*out = shape_of(primitives[i].wire, primitives[i].kind);
+			return MS_OK;
+		}
+	}
+	index = json_object_get(parser->names, full_name(parser, place.space, name));
+	if (!index && !(index = json_object_get(parser->names, name)))
+		return ms_fail(parser->err, MS_ECORRUPT, "the Avro type \"%s\" is not defined",
+			       name);
+	named = &parser->named[json_integer_value(index)];
+	if (!named->complete)
+		return ms_fail(
+			parser->err, MS_EUNSUPPORTED,
+			"the Avro type \"%s\" is recursive, so it makes no fixed set of columns",
+			name);
+	*out = named->shape;
+	return account(parser, named->shapes, place.depth + named->height);
+}
+
+static bool widens(enum ms_kind narrow, enum ms_kind wide)
+{
+	for (size_t i = 0; i < MS_COUNT(widenings); i++)
+		if (widenings[i].narrow == narrow && widenings[i].wide == wide)
+			return true;
+	return false;
+}
+
+static enum ms_status add_branch(struct parser *parser, struct ms_type *type,
+				 const struct ms_type *branch)
+{
+	if (type->kind == MS_NULL) {
+		*type = *branch;
+	} else if (widens(type->kind, branch->kind) || widens(branch->kind, type->kind) ||
+		   (type->kind == MS_BINARY && branch->kind == MS_BINARY)) {
+		*type = (struct ms_type){ .kind = MS_MAX(type->kind, branch->kind),
+					  .forms = MS_FORM_PLAIN };
+	} else if (branch->kind != MS_NULL &&
+		   (!ms_type_equal(type, branch) || type->children.count)) {
+		return ms_fail(
+			parser->err, MS_EUNSUPPORTED,
+			"a union of %s and %s has no one type; write them as separate fields",
+			ms_kind_name(type->kind), ms_kind_name(branch->kind));
+	}
+	return MS_OK;
+}
+
+static enum ms_status parse_union(struct parser *parser, const json_t *json, struct place place,
+				  struct ms_avro_shape *out)
+{
+	struct ms_avro_shape *parts;
+
+	*out = shape_of(MS_AVRO_UNION, MS_NULL);
+	parts = add_parts(parser->arena, out, json_array_size(json));
+	for (size_t i = 0; i < out->count; i++) {
+		if (json_is_array(json_array_get(json, i)))
+			return malformed(parser, "a union directly within a union");
+		if (parse_type(parser, json_array_get(json, i), place, &parts[i]) != MS_OK ||
+		    add_branch(parser, &out->type, &parts[i].type) != MS_OK)
+			return ms_error_status(parser->err);
+	}
+	return MS_OK;
+}
+
+static enum ms_status parse_type(struct parser *parser, const json_t *json, struct place place,
+				 struct ms_avro_shape *out)
+{
+	static const char *const named_sorts[] = { "record", "error", "enum", "fixed" };
+	const char *sort = json_is_string(json) ? json_string_value(json) : text_at(json, "type");
+
+	if (account(parser, 1, place.depth) != MS_OK)
+		return ms_error_status(parser->err);
+	if (json_is_array(json))
+		return parse_union(parser, json, place, out);
+	if (!*sort)
+		return malformed(parser, "a type without a name");
+	if (json_is_string(json))
+		return parse_name(parser, sort, place, out);
+	if (strcmp(sort, "array") == 0)
+		return parse_list(parser, json_object_get(json, "items"), MS_ARRAY, place, out);
+	if (strcmp(sort, "map") == 0)
+		return parse_list(parser, json_object_get(json, "values"), MS_MAP, place, out);
+	for (size_t i = 0; i < MS_COUNT(named_sorts); i++)
+		if (strcmp(sort, named_sorts[i]) == 0)
+			return parse_named(parser, json, sort, place, out);
+	if (parse_name(parser, sort, place, out) != MS_OK)
+		return ms_error_status(parser->err);
+	return apply_logical(parser, json, out);
+}
+
+static enum ms_status wrap_in_record(struct parser *parser, struct ms_avro_shape *shape)
+{
+	struct ms_avro_shape value = *shape;
+
+	*shape = shape_of(MS_AVRO_RECORD, MS_STRUCT);
+	*add_parts(parser->arena, shape, 1) = value;
+	name_part(shape, 0, "value");
+	return account(parser, 1, parser->deepest + 1);
+}
+
+enum ms_status ms_avro_shape_parse(struct ms_arena *arena, struct ms_bytes json,
+				   struct ms_avro_shape *out, struct ms_error *err)
+{
+	/* Defaults, which are of no use here, may hold a NUL. */
+	size_t flags = JSON_DECODE_ANY | JSON_ALLOW_NUL;
+	struct parser parser = { arena, err, json_object() };
+	json_error_t error;
+	json_t *schema = json_loadb((const char *)json.data, json.size, flags, &error);
+	enum ms_status status;
+
+	if (!schema)
+		status = ms_fail(err, MS_ECORRUPT, "the Avro schema is not JSON: %s", error.text);
+	else
+		status = parse_type(&parser, schema, (struct place){ "", 0 }, out);
+	if (status == MS_OK && out->wire != MS_AVRO_RECORD)
+		status = wrap_in_record(&parser, out);
+	if (status == MS_OK && out->count > MS_MAX_COLUMNS)
+		status = account(&parser, MOST_SHAPES, 0);
+	json_decref(schema);
+	json_decref(parser.names);
+	free(parser.named);
+	return status;
+}

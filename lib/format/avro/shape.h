@@ -1,0 +1,36 @@
+/* A data file's Avro schema: how each value is encoded, and which of our types it has. */
+#ifndef MS_FORMAT_AVRO_SHAPE_H
+#define MS_FORMAT_AVRO_SHAPE_H
+
+#include "schema/type.h"
+
+enum ms_avro_wire {
+	MS_AVRO_NULL,
+	MS_AVRO_BOOLEAN,
+	MS_AVRO_INT,
+	MS_AVRO_LONG,
+	MS_AVRO_FLOAT,
+	MS_AVRO_DOUBLE,
+	MS_AVRO_BYTES, /* strings too */
+	MS_AVRO_FIXED,
+	MS_AVRO_ENUM,
+	MS_AVRO_RECORD,
+	MS_AVRO_LIST, /* an array or a map: blocks of items, each one value of every part */
+	MS_AVRO_UNION,
+};
+
+struct ms_avro_shape {
+	enum ms_avro_wire wire;
+	struct ms_type type;
+	size_t count; /* of parts, of symbols, or of the bytes in a fixed */
+	/* A union's branches, whose types all widen to its own; else one for each child of type. */
+	const struct ms_avro_shape *parts;
+	const struct ms_bytes *symbols;
+};
+
+/* Always a record: any other schema becomes the one field "value". Named types are spelled out
+ * wherever they are used. */
+MS_CHECKED enum ms_status ms_avro_shape_parse(struct ms_arena *arena, struct ms_bytes json,
+					      struct ms_avro_shape *out, struct ms_error *err);
+
+#endif
