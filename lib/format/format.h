@@ -85,6 +85,9 @@ struct ms_format {
 	 * schema), in the file's own type. Whatever cannot be trusted is unknown, loose or open. */
 	void (*footer)(const struct ms_data_file *file, size_t split, size_t column,
 		       struct ms_summary *out);
+	/* Optional. Once every split was read: what the user may not have meant, with the flag that
+	 * changes it, or NULL. A constant. */
+	const char *(*advice)(const struct ms_data_file *file);
 };
 
 extern const struct ms_format ms_format_parquet, ms_format_csv, ms_format_json, ms_format_avro,

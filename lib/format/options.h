@@ -25,7 +25,7 @@ struct ms_format_options {
 	int64_t skip_lines;
 	enum ms_header header;	 /* a boolean in JSON */
 	struct ms_strings nulls; /* key "null" */
-	bool decimal_comma, all_text;
+	bool decimal_comma, all_text, trim, skip_blank_rows;
 
 	const char *regex, *log_preset;
 	int64_t max_errors;	     /* -1 if unset */

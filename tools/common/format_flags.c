@@ -55,6 +55,9 @@ const struct cli_option format_flags[] = {
 	{ "no-header", NULL, "the first row is data", CLI_CONSTANT, .key = "header",
 	  .constant = "false" },
 	{ "null", "TEXT", "a cell that means null; repeatable", CLI_REPEATED, .key = "null" },
+	{ "trim", NULL, "take spaces off both ends of unquoted cells", CLI_FLAG, .key = "trim" },
+	{ "skip-blank-rows", NULL, "leave out rows of only delimiters", CLI_FLAG,
+	  .key = "skip_blank_rows" },
 	{ "decimal-comma", NULL, "numbers are written 1,5", CLI_FLAG, .key = "decimal_comma" },
 	{ "all-text", NULL, "infer no types", CLI_FLAG, .key = "all_text" },
 

@@ -36,6 +36,7 @@ enum ms_status ms_lines_open(struct ms_lines *lines, const struct ms_data_file *
 	lines->end = ms_text_split_end(file, split);
 	if (ms_window_open(&lines->window, file, split ? offset - 1 : 0, err) != MS_OK)
 		return ms_error_status(err);
+	lines->window.blind = split > 0;
 	return split ? ms_window_skip_line(&lines->window, err) : MS_OK;
 }
 

@@ -38,13 +38,26 @@ bool ms_stream_is_plain(const struct ms_data_file *file)
 	return !is_compressed(file) && !is_converted(file);
 }
 
+static enum ms_status discard(struct ms_stream *stream, uint64_t size, struct ms_error *err)
+{
+	uint8_t text[4096];
+
+	for (size_t got = 1; size && got; size -= got)
+		if (ms_stream_read(stream, text, MS_MIN(size, sizeof(text)), &got, err) != MS_OK)
+			return ms_error_status(err);
+	return MS_OK;
+}
+
 enum ms_status ms_stream_open(struct ms_stream **out, const struct ms_data_file *file,
 			      uint64_t offset, struct ms_error *err)
 {
 	struct ms_stream *stream = *out = ms_alloc(1, sizeof(*stream));
 
 	stream->input = &file->input;
-	stream->offset = offset;
+	if (ms_stream_is_plain(file)) {
+		stream->offset = MS_MIN(offset, file->input.stat.size);
+		return MS_OK;
+	}
 	if (is_converted(file)) {
 		stream->iconv = iconv_open("UTF-8", file->options->encoding);
 		stream->converts = (intptr_t)stream->iconv != -1;
@@ -53,9 +66,10 @@ enum ms_status ms_stream_open(struct ms_stream **out, const struct ms_data_file 
 				       "--encoding: \"%s\" is unknown; iconv -l lists the names",
 				       file->options->encoding);
 	}
-	if (is_compressed(file))
-		return ms_compressed_open(&stream->compressed, &file->input, file->name, err);
-	return MS_OK;
+	if (is_compressed(file) &&
+	    ms_compressed_open(&stream->compressed, &file->input, file->name, err) != MS_OK)
+		return ms_error_status(err);
+	return discard(stream, offset, err);
 }
 
 static enum ms_status read_bytes(struct ms_stream *stream, uint8_t *data, size_t size, size_t *got,

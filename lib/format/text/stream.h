@@ -9,7 +9,8 @@ bool ms_stream_is_plain(const struct ms_data_file *file);
 
 struct ms_stream;
 
-/* offset is 0 unless the file is plain. The caller closes *out, also after a failure. */
+/* Only a plain file gets to offset without reading. The caller closes *out, also after a
+ * failure. */
 MS_CHECKED enum ms_status ms_stream_open(struct ms_stream **out, const struct ms_data_file *file,
 					 uint64_t offset, struct ms_error *err);
 /* *got is less than size only at the end. Bytes that do not convert come out as invalid UTF-8,

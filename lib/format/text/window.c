@@ -87,7 +87,7 @@ static enum ms_status trim_start(struct ms_window *window, struct ms_error *err)
 		return ms_fail(err, MS_ECORRUPT, ":1: the text is not valid UTF-8; %s", mend);
 	if (!window->offset && starts_with(ms_buf_bytes(buf), BOM))
 		skip = strlen(BOM);
-	while (window->offset && skip < MS_MIN(buf->size, 3) && (buf->data[skip] & 0xc0) == 0x80)
+	while (window->blind && skip < MS_MIN(buf->size, 3) && (buf->data[skip] & 0xc0) == 0x80)
 		skip++;
 	if (skip)
 		memmove(buf->data, buf->data + skip, buf->size - skip);

@@ -24,6 +24,9 @@ struct ms_window {
 	uint64_t offset; /* of data[0] */
 	bool ended;	 /* no text follows data */
 	size_t step;	 /* how much a fill reads; the reader may change it */
+	/* The reader sets this if it chose the offset blindly: the window then starts at the next
+	 * whole character. */
+	bool blind;
 
 	const struct ms_data_file *file;
 	struct ms_stream *stream;
@@ -34,8 +37,7 @@ struct ms_window {
 	bool invalid;
 };
 
-/* Starts empty. offset is 0 or lies in a plain file; inside a character, it moves on to the
- * next. The caller closes the window, also after a failure. */
+/* Starts empty. The caller closes the window, also after a failure. */
 MS_CHECKED enum ms_status ms_window_open(struct ms_window *window, const struct ms_data_file *file,
 					 uint64_t offset, struct ms_error *err);
 /* Drops what lies before at, which becomes 0, and adds text or sets ended. What is kept counts

@@ -1,0 +1,117 @@
+#include "format/csv/column.h"
+
+static bool is_null_mark(struct ms_bytes cell)
+{
+	return cell.size == 2 && memcmp(cell.data, "\\N", 2) == 0;
+}
+
+static struct ms_bytes trim(const struct ms_csv_dialect *dialect, struct ms_bytes cell)
+{
+	for (; cell.size && ms_csv_is_padding(dialect, cell.data[0]); cell.size--)
+		cell.data++;
+	while (cell.size && ms_csv_is_padding(dialect, cell.data[cell.size - 1]))
+		cell.size--;
+	return cell;
+}
+
+static bool holds(struct ms_bytes cell, int byte)
+{
+	return byte != MS_CSV_NONE && memchr(cell.data, byte, cell.size);
+}
+
+/* doubled is the quote inside a quoted cell, else MS_CSV_NONE. */
+static struct ms_bytes unescape(struct ms_arena *arena, const struct ms_csv_dialect *dialect,
+				struct ms_bytes cell, int doubled)
+{
+	uint8_t *out;
+	size_t size = 0;
+
+	if (!holds(cell, doubled) && !holds(cell, dialect->escape))
+		return cell;
+	out = ms_arena_take(arena, cell.size + sizeof(uint64_t));
+	for (size_t at = 0; at < cell.size; at++) {
+		if (at + 1 < cell.size &&
+		    (cell.data[at] == doubled || (cell.data[at] == dialect->escape &&
+						  ms_csv_is_escapable(dialect, cell.data[at + 1]))))
+			at++;
+		out[size++] = cell.data[at];
+	}
+	memset(out + size, 0, sizeof(uint64_t));
+	return ms_bytes_at(out, size);
+}
+
+bool ms_csv_cell(struct ms_arena *arena, const struct ms_csv_dialect *dialect,
+		 struct ms_bytes *cell)
+{
+	struct ms_bytes trimmed = trim(dialect, *cell);
+
+	if (trimmed.size && trimmed.data[0] == dialect->quote) {
+		*cell = unescape(arena, dialect, ms_bytes_at(trimmed.data + 1, trimmed.size - 2),
+				 dialect->quote);
+		return true;
+	}
+	if (dialect->trim)
+		*cell = trimmed;
+	if (!cell->size || is_null_mark(*cell))
+		return false;
+	*cell = unescape(arena, dialect, *cell, MS_CSV_NONE);
+	return true;
+}
+
+/* For cells that need at most a pair of quotes taken off. Nulls and quotes come at random, so
+ * nothing branches on them. */
+static void gather_simple(const struct ms_csv_rows *rows, size_t cell, int quote,
+			  struct ms_bytes *restrict text, uint8_t *restrict valid)
+{
+	const uint32_t null_mark = 2 << 16 | 'N' << 8 | '\\';
+
+	for (size_t row = 0; row < rows->count; row++) {
+		struct ms_bytes raw = ms_csv_raw(rows, row, cell);
+		size_t quoted = raw.data[0] == quote;
+		uint16_t start;
+
+		memcpy(&start, raw.data, sizeof(start));
+		text[row] = ms_bytes_at(raw.data + quoted, raw.size - 2 * quoted);
+		valid[row] = (raw.size != 0) & ((raw.size << 16 | start) != null_mark);
+	}
+}
+
+static void gather_any(struct ms_arena *arena, const struct ms_csv_dialect *dialect,
+		       const struct ms_csv_rows *rows, size_t cell, struct ms_bytes *text,
+		       uint8_t *valid)
+{
+	for (size_t row = 0; row < rows->count; row++) {
+		text[row] = ms_csv_raw(rows, row, cell);
+		valid[row] = ms_csv_cell(arena, dialect, &text[row]);
+	}
+}
+
+static void mark_nulls(struct ms_bytes null, const struct ms_bytes *text, uint8_t *valid,
+		       size_t count)
+{
+	for (size_t row = 0; row < count; row++)
+		if (ms_bytes_equal(text[row], null))
+			valid[row] = 0;
+}
+
+struct ms_cells ms_csv_column(struct ms_arena *arena, const struct ms_csv_dialect *dialect,
+			      const struct ms_format_options *options,
+			      const struct ms_csv_rows *rows, size_t cell)
+{
+	struct ms_bytes *text = ms_arena_take(arena, rows->count * sizeof(*text));
+	uint8_t *valid = ms_arena_take(arena, rows->count);
+
+	if (rows->intricate || dialect->trim)
+		gather_any(arena, dialect, rows, cell, text, valid);
+	else
+		gather_simple(rows, cell, dialect->quote, text, valid);
+	for (size_t i = 0; i < options->nulls.count; i++)
+		mark_nulls(ms_bytes_of(options->nulls.items[i]), text, valid, rows->count);
+	return (struct ms_cells){
+		.text = text,
+		.valid = memchr(valid, 0, rows->count) ? valid : NULL,
+		.count = rows->count,
+		.decimal_comma = options->decimal_comma,
+		.padded = true,
+	};
+}

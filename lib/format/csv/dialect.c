@@ -1,0 +1,219 @@
+#include "format/csv/dialect.h"
+
+#include <strings.h>
+
+#include "format/text/compressed.h"
+#include "format/text/lines.h"
+
+static const struct candidate {
+	char byte;
+	const char *name;
+} candidates[] = {
+	{ ',', "','" }, { ';', "';'" }, { '\t', "a tab" }, { '|', "'|'" }, { '\1', "Ctrl-A" },
+};
+
+bool ms_csv_has_extension(const struct ms_data_file *file, const char *extension)
+{
+	size_t length = ms_text_strip_codec(file->name), size = strlen(extension);
+
+	return length >= size && strncasecmp(file->name + length - size, extension, size) == 0;
+}
+
+/* One byte, or the usual spellings of those that are hard to type. */
+static enum ms_status parse_byte(const char *flag, const char *text, int *out, struct ms_error *err)
+{
+	if (!text)
+		return MS_OK;
+	if (strcmp(text, "\\t") == 0 || strcasecmp(text, "tab") == 0)
+		*out = '\t';
+	else if (strcmp(text, "\\001") == 0 || strcmp(text, "\\x01") == 0 ||
+		 strcmp(text, "\\u0001") == 0)
+		*out = '\1';
+	else if (strlen(text) <= 1 && !strpbrk(text, "\r\n") && (uint8_t)text[0] < 0x80)
+		*out = text[0] ? text[0] : MS_CSV_NONE;
+	else
+		return ms_fail(err, MS_EUSAGE,
+			       "--%s takes one ASCII character that is not a line end, not \"%s\"",
+			       flag, text);
+	return MS_OK;
+}
+
+static enum ms_status parse_options(struct ms_csv_dialect *out,
+				    const struct ms_format_options *options, struct ms_error *err)
+{
+	*out = (struct ms_csv_dialect){ MS_CSV_NONE, '"', MS_CSV_NONE, MS_CSV_NONE, options->trim };
+	if (parse_byte("delimiter", options->delimiter, &out->delimiter, err) != MS_OK ||
+	    parse_byte("quote", options->quote, &out->quote, err) != MS_OK ||
+	    parse_byte("escape", options->escape, &out->escape, err) != MS_OK ||
+	    parse_byte("comment", options->comment, &out->comment, err) != MS_OK)
+		return ms_error_status(err);
+	if (out->escape == out->quote)
+		out->escape = MS_CSV_NONE;
+	return MS_OK;
+}
+
+static bool is_taken(const struct ms_csv_dialect *dialect, int byte)
+{
+	return byte == dialect->quote || byte == dialect->escape || byte == dialect->comment;
+}
+
+/* The line at the window's place, which it fills until a good sample starts there. */
+static enum ms_status peek_line(struct ms_window *window, struct ms_bytes *line,
+				struct ms_error *err)
+{
+	for (;;) {
+		size_t left = window->size - window->at;
+
+		*line = ms_bytes_at(window->data + window->at, 0);
+		while (line->size < left && line->data[line->size] != '\n' &&
+		       line->data[line->size] != '\r')
+			line->size++;
+		if (window->ended || (line->size < left / 3 && left >= window->step / 2) ||
+		    (line->size < left && left > MS_SPLIT_BYTES))
+			return MS_OK;
+		if (ms_window_fill(window, err) != MS_OK)
+			return ms_error_status(err);
+	}
+}
+
+/* Above a header, a spreadsheet's empty row counts too. */
+static bool is_ignored(const struct ms_csv_dialect *dialect, struct ms_bytes line,
+		       bool above_header)
+{
+	return strspn((const char *)line.data, above_header ? " \t,;" : " ") >= line.size ||
+	       line.data[0] == dialect->comment;
+}
+
+static bool is_separator_hint(struct ms_bytes line)
+{
+	return line.size == 5 && strncasecmp((const char *)line.data, "sep=", 4) == 0;
+}
+
+static enum ms_status skip_preamble(struct ms_csv_dialect *dialect, struct ms_window *window,
+				    struct ms_error *err)
+{
+	const struct ms_format_options *options = window->file->options;
+	bool guesses_header =
+		options->header == MS_HEADER_DEFAULT && !ms_csv_has_extension(window->file, ".tbl");
+	struct ms_bytes line;
+
+	for (int64_t passed = 0;; passed++) {
+		if (peek_line(window, &line, err) != MS_OK)
+			return ms_error_status(err);
+		if (window->at == window->size)
+			return MS_OK;
+		if (is_separator_hint(line)) {
+			if (dialect->delimiter == MS_CSV_NONE && line.data[4])
+				dialect->delimiter = line.data[4];
+		} else if (passed >= options->skip_lines &&
+			   !is_ignored(dialect, line, guesses_header)) {
+			break;
+		}
+		if (ms_window_skip_line(window, err) != MS_OK)
+			return ms_error_status(err);
+	}
+	if (line.size > 1 && (!line.data[0] || !line.data[1])) {
+		ms_error_set(err, MS_ECORRUPT,
+			     "the text holds NUL bytes; if it is UTF-16, give --encoding UTF-16%s",
+			     line.data[0] ? "LE" : "BE");
+		return ms_text_locate(window->file, window->offset + window->at, err);
+	}
+	return MS_OK;
+}
+
+static int named_delimiter(const struct ms_data_file *file)
+{
+	const char *format = file->options->format ? file->options->format : "";
+
+	if (strcasecmp(format, "tsv") == 0)
+		return '\t';
+	if (strcasecmp(format, "psv") == 0 || ms_csv_has_extension(file, ".psv") ||
+	    ms_csv_has_extension(file, ".tbl"))
+		return '|';
+	return ms_csv_has_extension(file, ".tsv") ? '\t' : MS_CSV_NONE;
+}
+
+/* How well a delimiter divides the sample, from worst to best. */
+enum fit {
+	FIT_NONE,
+	FIT_BELOW_TITLE, /* not the first row, but evenly the last ones */
+	FIT_FIRST_ROW,
+	FIT_EVERY_ROW,
+};
+
+static enum fit fit_of(const struct ms_csv_rows *rows)
+{
+	size_t even = 1;
+	uint32_t last;
+
+	if (!rows->count)
+		return FIT_NONE;
+	last = rows->items[rows->count - 1].cells;
+	while (even < rows->count && rows->items[rows->count - 1 - even].cells == last)
+		even++;
+	if (rows->items[0].cells > 1)
+		return even == rows->count ? FIT_EVERY_ROW : FIT_FIRST_ROW;
+	return last > 1 && even > 1 && 2 * even >= rows->count ? FIT_BELOW_TITLE : FIT_NONE;
+}
+
+static enum fit try_delimiter(struct ms_csv_dialect dialect, int delimiter,
+			      const struct ms_window *window, struct ms_csv_rows *rows)
+{
+	if (is_taken(&dialect, delimiter) ||
+	    !memchr(window->data + window->at, delimiter, window->size - window->at))
+		return FIT_NONE;
+	dialect.delimiter = delimiter;
+	ms_csv_peek(rows, &dialect, window, MS_CSV_SAMPLE_ROWS);
+	return fit_of(rows);
+}
+
+/* A delimiter that fits less than every row is taken only to report the row that does not fit. */
+static enum ms_status infer_delimiter(struct ms_csv_dialect *dialect,
+				      const struct ms_window *window, struct ms_csv_rows *rows,
+				      struct ms_error *err)
+{
+	const struct candidate *best = NULL, *rival = NULL;
+	int named = named_delimiter(window->file);
+	enum fit best_fit = FIT_NONE;
+
+	dialect->delimiter = named == MS_CSV_NONE ? ',' : named;
+	if (named != MS_CSV_NONE && try_delimiter(*dialect, named, window, rows) != FIT_NONE)
+		return MS_OK;
+	for (const struct candidate *c = candidates; c < candidates + MS_COUNT(candidates); c++) {
+		enum fit fit = try_delimiter(*dialect, c->byte, window, rows);
+
+		/* Commas in a file that is named for another delimiter may be text. */
+		if (named != MS_CSV_NONE && fit != FIT_EVERY_ROW)
+			continue;
+		if (fit > best_fit || (best == candidates && fit == best_fit &&
+				       window->file->options->decimal_comma)) {
+			best = c;
+			best_fit = fit;
+			rival = NULL;
+		} else if (fit == FIT_EVERY_ROW) {
+			rival = c;
+		}
+	}
+	if (best && rival)
+		return ms_fail(err, MS_ESCHEMA,
+			       "both %s and %s could be the delimiter; choose with --delimiter",
+			       best->name, rival->name);
+	if (best)
+		dialect->delimiter = (uint8_t)best->byte;
+	return MS_OK;
+}
+
+enum ms_status ms_csv_dialect_find(struct ms_csv_dialect *out, struct ms_window *window,
+				   struct ms_csv_rows *rows, struct ms_error *err)
+{
+	if (parse_options(out, window->file->options, err) != MS_OK ||
+	    skip_preamble(out, window, err) != MS_OK)
+		return ms_error_status(err);
+	if (out->delimiter == MS_CSV_NONE && infer_delimiter(out, window, rows, err) != MS_OK)
+		return ms_error_status(err);
+	if (is_taken(out, out->delimiter) ||
+	    (out->comment != MS_CSV_NONE && out->comment == out->quote))
+		return ms_fail(err, MS_EUSAGE,
+			       "--delimiter, --quote, --escape and --comment must differ");
+	return MS_OK;
+}

@@ -1,0 +1,18 @@
+/* Choosing a file's dialect, from the options, its name and its first lines. */
+#ifndef MS_FORMAT_CSV_DIALECT_H
+#define MS_FORMAT_CSV_DIALECT_H
+
+#include "format/csv/rows.h"
+
+/* How many rows of a file's head its dialect and header are judged by. */
+#define MS_CSV_SAMPLE_ROWS 16
+
+/* Without regard to case or a codec's extension. */
+bool ms_csv_has_extension(const struct ms_data_file *file, const char *extension);
+
+/* Takes a window at the start of the file and leaves it, filled, at the first row: past skipped
+ * lines, empty ones, comments and Excel's "sep=" line. rows is scratch. */
+MS_CHECKED enum ms_status ms_csv_dialect_find(struct ms_csv_dialect *out, struct ms_window *window,
+					      struct ms_csv_rows *rows, struct ms_error *err);
+
+#endif

@@ -1,0 +1,30 @@
+/* What a file's head says of its rows: where they start, how wide they are, and their names. */
+#ifndef MS_FORMAT_CSV_LAYOUT_H
+#define MS_FORMAT_CSV_LAYOUT_H
+
+#include "format/csv/rows.h"
+
+struct ms_csv_layout {
+	struct ms_csv_dialect dialect;
+	uint64_t start; /* of the data */
+	bool has_header;
+	/* The cells of every row. One past the columns is a trailing delimiter's, and is empty. */
+	size_t width;
+	struct ms_schema columns; /* names alone */
+	/* The columns after these have no name, and may be the work of trailing delimiters: they
+	 * exist only up to the last that holds a value. */
+	size_t certain;
+	const char *advice; /* or NULL */
+};
+
+/* Takes a window at the start of the file and leaves it at the data. An empty file has no
+ * columns. The result lives in arena; rows is scratch. */
+MS_CHECKED enum ms_status ms_csv_layout_find(struct ms_csv_layout *out, struct ms_arena *arena,
+					     struct ms_window *window, struct ms_csv_rows *rows,
+					     struct ms_error *err);
+
+/* Whether a row has nothing but delimiters and padding, like a spreadsheet's empty row. */
+bool ms_csv_row_is_blank(const struct ms_csv_dialect *dialect, const struct ms_csv_rows *rows,
+			 size_t row);
+
+#endif

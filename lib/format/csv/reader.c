@@ -1,0 +1,189 @@
+#include "format/csv/reader.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "format/csv/column.h"
+#include "format/csv/dialect.h"
+#include "schema/infer.h"
+#include "schema/match.h"
+
+/* A window of this much a column gives a wide table batches that are worth their overhead. */
+#define BYTES_A_COLUMN 1024
+
+struct ms_csv_column {
+	struct ms_evidence evidence;
+	/* Both NULL unless it is wanted. */
+	const struct ms_field *field;
+	const struct ms_converter *converter;
+	size_t slot; /* in a batch */
+};
+
+enum ms_status ms_csv_reader_start(struct ms_csv_reader *reader, const struct ms_request *request,
+				   struct ms_error *err)
+{
+	const struct ms_schema *own = &reader->layout->columns;
+	size_t *found = ms_arena_alloc(&reader->arena, request->table->count, sizeof(*found));
+
+	reader->request = request;
+	reader->used_columns = reader->layout->certain;
+	reader->window.step =
+		MS_MAX(reader->window.step, MS_MIN(own->count * BYTES_A_COLUMN, MS_SPLIT_BYTES));
+	reader->columns = ms_arena_alloc(&reader->arena, own->count, sizeof(*reader->columns));
+	for (size_t i = 0; reader->window.file->options->all_text && i < own->count; i++)
+		reader->columns[i].evidence.seen = MS_SEEN_TEXT;
+	ms_schema_match(request->table, own, found);
+	for (size_t slot = 0; slot < request->wanted_count; slot++) {
+		size_t wanted = request->wanted[slot];
+		struct ms_csv_column *column;
+
+		if (found[wanted] == MS_ABSENT)
+			continue;
+		column = &reader->columns[found[wanted]];
+		column->field = &request->table->fields[wanted];
+		column->slot = slot;
+		if (ms_converter_new(&column->converter, &reader->arena, column->field, err))
+			return ms_error_status(err);
+	}
+	return MS_OK;
+}
+
+static uint64_t offset_of(const struct ms_csv_reader *reader, size_t row, size_t cell)
+{
+	return ms_window_offset_of(&reader->window, ms_csv_raw(&reader->rows, row, cell).data);
+}
+
+static bool has_width(const struct ms_csv_reader *reader, size_t row)
+{
+	const struct ms_csv_layout *layout = reader->layout;
+	struct ms_bytes spare;
+
+	if (reader->rows.items[row].cells != layout->width)
+		return false;
+	if (layout->width == layout->columns.count)
+		return true;
+	spare = ms_csv_raw(&reader->rows, row, layout->columns.count);
+	return spare.size == 0 || (spare.size == 1 && spare.data[0] == ' ');
+}
+
+static enum ms_status fail_width(const struct ms_csv_reader *reader, size_t row,
+				 struct ms_error *err)
+{
+	const struct ms_csv_layout *layout = reader->layout;
+	const struct ms_csv_rows *rows = &reader->rows;
+	size_t cells = rows->items[row].cells;
+	size_t due = cells < layout->width ? layout->width : layout->columns.count;
+	uint64_t line = ms_text_line_at(reader->window.file, offset_of(reader, row, 0));
+	bool cut = cells < due && rows->edges[rows->items[row].first + cells] > reader->window.size;
+	bool titled = cells > due && line <= MS_CSV_SAMPLE_ROWS && row + 1 < rows->count &&
+		      rows->items[rows->count - 1].cells == cells;
+	char mend[100] = "check --delimiter, --quote and --skip-lines";
+
+	if (titled)
+		snprintf(mend, sizeof(mend),
+			 "if a title comes before it, give --skip-lines %" PRIu64
+			 ", or else --delimiter",
+			 line - 1);
+	return ms_fail(err, MS_ECORRUPT,
+		       ":%" PRIu64 ": this row has %zu cell%s, but %s has %zu; %s", line, cells,
+		       cells == 1 ? "" : "s", layout->has_header ? "the header" : "the first row",
+		       due, cut ? "the file seems to be cut short" : mend);
+}
+
+/* Leaves the rows that are data. */
+static enum ms_status check_rows(struct ms_csv_reader *reader, struct ms_error *err)
+{
+	const struct ms_csv_dialect *dialect = &reader->layout->dialect;
+	bool skip_blank = reader->window.file->options->skip_blank_rows;
+	struct ms_csv_rows *rows = &reader->rows;
+	size_t kept = 0;
+
+	for (size_t row = 0; row < rows->count; row++) {
+		bool fits = has_width(reader, row);
+
+		if (ms_csv_row_is_blank(dialect, rows, row)) {
+			if (skip_blank)
+				continue;
+			reader->blank_rows = true;
+		}
+		if (!fits)
+			return fail_width(reader, row, err);
+		rows->items[kept++] = rows->items[row];
+	}
+	rows->count = kept;
+	return MS_OK;
+}
+
+static enum ms_status read_column(struct ms_csv_reader *reader, size_t index,
+				  struct ms_batch *batch, struct ms_error *err)
+{
+	struct ms_csv_column *column = &reader->columns[index];
+	struct ms_evidence *evidence = reader->request->observe ? &column->evidence : NULL;
+	bool converts = column->converter && !reader->misfit,
+	     unused = index >= reader->used_columns;
+	struct ms_cells cells;
+	size_t misfit;
+
+	if (!converts && (!evidence || (evidence->seen == MS_SEEN_TEXT && !unused)))
+		return MS_OK;
+	cells = ms_csv_column(&reader->batch_arena, &reader->layout->dialect,
+			      reader->window.file->options, &reader->rows, index);
+	if (unused && (!cells.valid || memchr(cells.valid, 1, cells.count)))
+		reader->used_columns = index + 1;
+	if (!converts) {
+		ms_cells_observe(&cells, evidence);
+	} else if (ms_converter_run(column->converter, &reader->batch_arena, &cells, evidence,
+				    &batch->columns[column->slot], &misfit, err) != MS_OK) {
+		if (!evidence || !column->field->type.inferred)
+			return ms_text_locate(reader->window.file, offset_of(reader, misfit, index),
+					      err);
+		reader->misfit = true;
+	}
+	return MS_OK;
+}
+
+enum ms_status ms_csv_reader_next(struct ms_csv_reader *reader, struct ms_batch *batch,
+				  struct ms_error *err)
+{
+	const struct ms_csv_layout *layout = reader->layout;
+	struct ms_csv_rows *rows = &reader->rows;
+
+	batch->rows = 0;
+	do {
+		if (ms_csv_read(rows, &layout->dialect, &reader->window, reader->end, err) != MS_OK)
+			return ms_error_status(err);
+		if (!rows->count)
+			return MS_OK;
+		if (check_rows(reader, err) != MS_OK)
+			return ms_error_status(err);
+		ms_arena_reset(&reader->batch_arena);
+		for (size_t i = 0; rows->count && i < layout->columns.count; i++)
+			if (read_column(reader, i, batch, err) != MS_OK)
+				return ms_error_status(err);
+	} while (reader->misfit || !rows->count);
+	batch->rows = rows->count;
+	return MS_OK;
+}
+
+struct ms_schema ms_csv_reader_observed(const struct ms_csv_reader *reader, struct ms_arena *arena)
+{
+	struct ms_schema own = { .count = reader->used_columns };
+
+	own.fields = ms_arena_alloc(arena, own.count, sizeof(*own.fields));
+	for (size_t i = 0; i < own.count; i++)
+		own.fields[i] = (struct ms_field){
+			.name = ms_arena_strdup(arena, reader->layout->columns.fields[i].name),
+			.type = ms_evidence_type(&reader->columns[i].evidence),
+			.origin = MS_FROM_DATA,
+			.id = MS_ID_NONE,
+		};
+	return own;
+}
+
+void ms_csv_reader_release(struct ms_csv_reader *reader)
+{
+	ms_window_close(&reader->window);
+	ms_csv_rows_release(&reader->rows);
+	ms_arena_release(&reader->arena);
+	ms_arena_release(&reader->batch_arena);
+}

@@ -1,0 +1,31 @@
+/* Turning a run of a file's rows into batches, and into evidence of their types. */
+#ifndef MS_FORMAT_CSV_READER_H
+#define MS_FORMAT_CSV_READER_H
+
+#include "format/csv/layout.h"
+
+/* The caller zeroes it, opens the window at the start of a row, and sets the first group. */
+struct ms_csv_reader {
+	struct ms_window window;
+	const struct ms_csv_layout *layout;
+	uint64_t end; /* rows that start here or later are left */
+
+	const struct ms_request *request;
+	struct ms_csv_rows rows;
+	struct ms_csv_column *columns; /* one for each of the layout's */
+	size_t used_columns;
+	bool misfit;	 /* batches have ended early */
+	bool blank_rows; /* some row of only delimiters was read as nulls */
+	struct ms_arena arena, batch_arena;
+};
+
+MS_CHECKED enum ms_status ms_csv_reader_start(struct ms_csv_reader *reader,
+					      const struct ms_request *request,
+					      struct ms_error *err);
+/* These two are as in struct ms_format. */
+MS_CHECKED enum ms_status ms_csv_reader_next(struct ms_csv_reader *reader, struct ms_batch *batch,
+					     struct ms_error *err);
+struct ms_schema ms_csv_reader_observed(const struct ms_csv_reader *reader, struct ms_arena *arena);
+void ms_csv_reader_release(struct ms_csv_reader *reader);
+
+#endif
