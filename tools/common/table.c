@@ -143,7 +143,7 @@ static void measure(struct table *table)
 	const char *cell = ms_buf_text(&table->cells);
 	struct ms_buf room = { 0 };
 
-	for (size_t i = 0; i < table->column_count; i++) {
+	for (size_t i = 0; !table->continued && i < table->column_count; i++) {
 		struct table_column *column = &table->columns[i];
 
 		column->width = table->no_headings ? 0 : width_of(heading_of(&room, column));
@@ -179,19 +179,36 @@ static struct table_column *roomiest(struct table *table, size_t least, bool spa
 	return best;
 }
 
-/* A table that would wrap however much is cut keeps its values whole. */
-static void fit(struct table *table, size_t available)
+static size_t narrowest(const struct table *table, size_t least)
 {
-	enum { DATE_WIDTH = 10, LEAST_WIDTH = 5 };
-	size_t total = strlen(GAP) * (table->column_count - 1), smallest = total;
+	size_t total = strlen(GAP) * (table->column_count - 1);
 
 	for (size_t i = 0; i < table->column_count; i++) {
 		const struct table_column *column = &table->columns[i];
 
-		smallest += column->cut == TABLE_CUT_NEVER ? column->width
-							   : MS_MIN(column->width, LEAST_WIDTH);
+		total += column->cut == TABLE_CUT_NEVER ? column->width
+							: MS_MIN(column->width, least);
 	}
-	if (smallest > available)
+	return total;
+}
+
+bool table_fits(struct table *table, size_t least)
+{
+	locale_t outer = enter_utf8();
+
+	measure(table);
+	uselocale(outer);
+	return !terminal_of_stdout()->width ||
+	       narrowest(table, least) <= terminal_of_stdout()->width;
+}
+
+/* A table that would wrap however much is cut keeps its values whole. */
+static void fit(struct table *table, size_t available)
+{
+	enum { DATE_WIDTH = 10, LEAST_WIDTH = 5 };
+	size_t total = strlen(GAP) * (table->column_count - 1);
+
+	if (narrowest(table, LEAST_WIDTH) > available)
 		return;
 	for (size_t i = 0; i < table->column_count; i++) {
 		table->columns[i].width = MS_MIN(table->columns[i].width, available);
@@ -257,7 +274,7 @@ void table_print(struct table *table)
 	const char *cell = ms_buf_text(&table->cells), *end = cell + table->cells.size;
 	locale_t outer = enter_utf8();
 	struct ms_buf room = { 0 };
-	bool headings = !table->no_headings;
+	bool headings = !table->no_headings && !table->continued;
 
 	console_clear_progress();
 	measure(table);
@@ -277,6 +294,13 @@ void table_print(struct table *table)
 	}
 	ms_buf_release(&room);
 	uselocale(outer);
+}
+
+void table_flush(struct table *table)
+{
+	table_print(table);
+	table->continued = true;
+	table->cells.size = table->cell_count = 0;
 }
 
 void table_release(struct table *table)

@@ -29,6 +29,7 @@ struct table_column {
 /* Starts as { 0 }. Rows take little more memory than their text. */
 struct table {
 	bool no_headings;
+	bool continued; /* set by table_flush */
 	struct table_column *columns;
 	size_t column_count, cell_count;
 	struct ms_buf cells;
@@ -40,6 +41,11 @@ void table_add(struct table *table, struct ms_bytes text);
 void table_add_text(struct table *table, const char *text);
 /* A failed write is left for cli_finish to report. */
 void table_print(struct table *table);
+/* For a long table: prints the rows so far and forgets them. Later rows line up with these,
+ * unless they need more room. */
+void table_flush(struct table *table);
+/* Whether the rows so far fit the terminal, if there is one, with no column cut below least. */
+bool table_fits(struct table *table, size_t least);
 void table_release(struct table *table);
 
 #endif
