@@ -127,19 +127,15 @@ enum ms_status ms_scan_explain(struct ms_scan *scan, struct ms_explanation *out,
 	return status;
 }
 
-struct ms_strings ms_scan_files(struct ms_scan *scan)
+enum ms_status ms_scan_files(struct ms_scan *scan, struct ms_strings *out, struct ms_error *err)
 {
-	struct ms_strings files;
-	struct ms_error ignored;
+	enum ms_status status = finish_pruning(scan, err);
 
-	/* Interrupted, it has only pruned less. */
-	if (finish_pruning(scan, &ignored) != MS_OK)
-		ms_monitor_say(scan->options.monitor, MS_NOTE, "not all footers were read");
-	files.count = scan->plan.count;
-	files.items = ms_arena_alloc(&scan->arena, files.count, sizeof(*files.items));
-	for (size_t i = 0; i < files.count; i++)
-		files.items[i] = scan->plan.files[i].is.file.path;
-	return files;
+	out->count = scan->plan.count;
+	out->items = ms_arena_alloc(&scan->arena, out->count, sizeof(*out->items));
+	for (size_t i = 0; i < out->count; i++)
+		out->items[i] = scan->plan.files[i].is.file.path;
+	return status;
 }
 
 enum ms_status ms_scan_count(struct ms_scan *scan, int64_t *out, struct ms_error *err)

@@ -65,7 +65,8 @@ MS_CHECKED enum ms_status ms_scan_explain(struct ms_scan *scan, struct ms_explan
 					  struct ms_error *err);
 
 /* The files that may hold a matching row, relative to the root and in order. Borrowed. */
-struct ms_strings ms_scan_files(struct ms_scan *scan);
+MS_CHECKED enum ms_status ms_scan_files(struct ms_scan *scan, struct ms_strings *out,
+					struct ms_error *err);
 
 /* Reads only what the metadata leaves undecided, and of that only the predicate's columns. */
 MS_CHECKED enum ms_status ms_scan_count(struct ms_scan *scan, int64_t *out, struct ms_error *err);
