@@ -13,6 +13,7 @@ include lib/stats/local.mk
 include lib/format/local.mk
 include lib/store/local.mk
 include lib/analyze/local.mk
+include lib/inspect/local.mk
 include lib/scan/local.mk
 include lib/ctas/local.mk
 include lib/api/local.mk

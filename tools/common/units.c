@@ -87,6 +87,15 @@ struct units_text units_count(int64_t count)
 	return out;
 }
 
+struct units_text units_of(int64_t count, const char *noun)
+{
+	struct units_text out = units_count(count);
+	size_t used = strlen(out.text);
+
+	snprintf(out.text + used, sizeof(out.text) - used, " %s%s", noun, count == 1 ? "" : "s");
+	return out;
+}
+
 struct units_text units_size(uint64_t bytes)
 {
 	static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" };

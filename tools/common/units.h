@@ -17,5 +17,7 @@ struct units_text {
 struct units_text units_count(int64_t count);	  /* 12,002,430 */
 struct units_text units_size(uint64_t bytes);	  /* 391 MiB */
 struct units_text units_duration(double seconds); /* 3 min */
+/* 1 file, 2,000 files */
+struct units_text units_of(int64_t count, const char *noun);
 
 #endif

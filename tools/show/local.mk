@@ -1,0 +1,13 @@
+bin_PROGRAMS += tools/ms-show
+tools_ms_show_SOURCES = tools/show/main.c tools/show/show.h
+tools_ms_show_SOURCES += tools/show/columns.c
+tools_ms_show_SOURCES += tools/show/draw.c tools/show/draw.h
+tools_ms_show_SOURCES += tools/show/files.c
+tools_ms_show_SOURCES += tools/show/histogram.c
+tools_ms_show_SOURCES += tools/show/history.c
+tools_ms_show_SOURCES += tools/show/moment.c tools/show/moment.h
+tools_ms_show_SOURCES += tools/show/overview.c
+tools_ms_show_SOURCES += tools/show/settings.c
+tools_ms_show_SOURCES += tools/show/sheet.c tools/show/sheet.h
+tools_ms_show_SOURCES += tools/show/tables.c
+tools_ms_show_SOURCES += tools/show/verify.c

@@ -1,0 +1,211 @@
+/* The views partitions, files and row-groups. */
+#include "base/text.h"
+#include "inspect/parts.h"
+#include "inspect/subset.h"
+#include "show/show.h"
+
+static json_t *row_of_part(const struct ms_root *root, const struct ms_part *part)
+{
+	char *location = part->is_segment ? ms_root_locate(root, part->identifier) : NULL;
+	json_t *row = json_object();
+
+	row_set(row, "metadata_key", ms_json_text(part->top));
+	row_set(row, "metadata_type", json_string(part->is_segment ? "SEGMENT" : "PARTITION"));
+	row_set(row, "metadata_identifier", ms_json_text(part->identifier));
+	row_set(row, "partition_column", ms_json_text(part->column));
+	row_set(row, "partition_value",
+		part->value.data ? ms_json_bytes(part->value) : json_null());
+	row_set(row, "location", ms_json_text(location));
+	row_set(row, "last_modified_time", json_of_time(part->last_modified_ns));
+	row_set(row, "num_rows", json_of_count(part->rows));
+	row_set(row, "num_files", json_of_count(part->files));
+	free(location);
+	return row;
+}
+
+enum ms_status view_partitions(const struct subject *subject, struct ms_error *err)
+{
+	static const struct key keys[] = {
+		{ "metadata_key", KEY_PATH },	     { "metadata_type" },
+		{ "metadata_identifier", KEY_PATH }, { "partition_column" },
+		{ "partition_value", KEY_VALUE },    { "location", KEY_PATH },
+		{ "last_modified_time", KEY_TIME },  { "num_rows", KEY_COUNT },
+		{ "num_files", KEY_COUNT },	     { 0 },
+	};
+	struct ms_parts parts = { 0 };
+	struct sheet sheet;
+	enum ms_status status;
+
+	sheet_start(&sheet, &subject->request->style, keys,
+		    "metadata_identifier metadata_type num_rows num_files last_modified_time");
+	status = ms_parts_read(&parts, &subject->table, err);
+	for (size_t i = 0; i < parts.count && status == MS_OK; i++)
+		sheet_add(&sheet, row_of_part(&subject->table.store->root, &parts.items[i]));
+	ms_parts_release(&parts);
+	return sheet_finish(&sheet, status, err);
+}
+
+/* With --columns, plain --json gives each row an array of them. A table, and whatever -o picks,
+ * has a row for each column instead. */
+static const struct key nested_keys[] = { { "columns" }, { 0 } };
+static const struct key flat_keys[] = {
+	{ "column_name", KEY_PATH },	    { "num_nulls", KEY_COUNT },	 { "num_nans", KEY_COUNT },
+	{ "min_val", KEY_VALUE },	    { "max_val", KEY_VALUE },	 { "bounds_exact" },
+	{ "est_num_non_nulls", KEY_COUNT }, { "avg_width", KEY_NUMBER }, { 0 },
+};
+
+#define MOST_OWN_KEYS 5
+
+/* What tells the views files and row-groups apart. */
+struct layout {
+	struct key keys[MOST_OWN_KEYS];
+	const char *usual, *usual_with_columns;
+	ms_entry_fn *add;
+};
+
+struct listing {
+	const struct ms_snapshot *snapshot;
+	struct sheet sheet;
+	struct picked picked; /* none without --columns */
+	bool nested;
+	struct ms_summary *summaries;
+};
+
+/* Releases row. */
+static void add_with_columns(struct listing *listing, json_t *row)
+{
+	json_t *nested = json_array();
+
+	for (size_t i = 0; i < listing->picked.count; i++) {
+		size_t column = listing->picked.items[i];
+		json_t *summary = row_of_summary(&listing->snapshot->columns.items[column],
+						 &listing->summaries[column]);
+
+		if (listing->nested) {
+			json_array_append_new(nested, summary);
+		} else {
+			json_object_update(summary, row);
+			sheet_add(&listing->sheet, summary);
+		}
+	}
+	json_object_set_new(row, "columns", nested);
+	if (listing->nested || !listing->picked.count)
+		sheet_add(&listing->sheet, row);
+	else
+		json_decref(row);
+}
+
+static json_t *row_of_file(const struct ms_snapshot *snapshot, const struct ms_entry *entry)
+{
+	bool has_groups = strcmp(snapshot->source, "PARQUET") == 0;
+	json_t *row = json_object();
+
+	row_set(row, "path", ms_json_text(entry->file.path));
+	row_set(row, "size_bytes", json_of_count((int64_t)entry->file.size));
+	row_set(row, "last_modified_time", json_of_time(entry->file.mtime_ns));
+	row_set(row, "num_rows", json_of_count(entry->rows));
+	row_set(row, "num_row_groups",
+		json_of_count(has_groups ? (int64_t)entry->row_group_count : MS_UNKNOWN));
+	return row;
+}
+
+static json_t *row_of_row_group(const struct ms_entry *entry, size_t index)
+{
+	const struct ms_split *group = &entry->row_groups[index];
+	json_t *row = json_object();
+
+	row_set(row, "path", ms_json_text(entry->file.path));
+	row_set(row, "rgi", json_of_count((int64_t)index));
+	row_set(row, "rgs", json_of_count((int64_t)group->offset));
+	row_set(row, "rgl", json_of_count((int64_t)group->length));
+	row_set(row, "num_rows", json_of_count(group->rows));
+	return row;
+}
+
+static enum ms_status add_file(void *context, const struct ms_entry *entry, struct ms_error *err)
+{
+	struct listing *listing = context;
+	struct ms_cursor in = ms_cursor_on(entry->summaries);
+
+	if (listing->picked.count && ms_walk_summaries(listing->snapshot, &in, entry->rows,
+						       listing->summaries, err) != MS_OK)
+		return ms_error_status(err);
+	add_with_columns(listing, row_of_file(listing->snapshot, entry));
+	return MS_OK;
+}
+
+static enum ms_status add_row_groups(void *context, const struct ms_entry *entry,
+				     struct ms_error *err)
+{
+	struct listing *listing = context;
+	struct ms_cursor in = ms_cursor_on(entry->summaries);
+
+	if (listing->picked.count && ms_walk_summaries(listing->snapshot, &in, entry->rows,
+						       listing->summaries, err) != MS_OK)
+		return ms_error_status(err);
+	for (size_t i = 0; i < entry->row_group_count; i++) {
+		if (listing->picked.count && ms_walk_row_group(listing->snapshot, entry, i, &in,
+							       listing->summaries, err) != MS_OK)
+			return ms_error_status(err);
+		add_with_columns(listing, row_of_row_group(entry, i));
+	}
+	return MS_OK;
+}
+
+static enum ms_status list(const struct subject *subject, const struct layout *layout,
+			   struct ms_error *err)
+{
+	const struct request *request = subject->request;
+	struct listing listing = { .snapshot = subject->table.snapshot };
+	struct key keys[MOST_OWN_KEYS + MS_COUNT(flat_keys)] = { 0 };
+	enum ms_status status = MS_OK;
+
+	memcpy(keys, layout->keys, sizeof(layout->keys));
+	if (request->columns.count) {
+		listing.nested = request->style.json && !request->style.keys.count;
+		memcpy(keys + MOST_OWN_KEYS, listing.nested ? nested_keys : flat_keys,
+		       listing.nested ? sizeof(nested_keys) : sizeof(flat_keys));
+		listing.summaries =
+			ms_alloc(listing.snapshot->columns.count, sizeof(*listing.summaries));
+		status = columns_pick(subject, &listing.picked, err);
+	}
+	sheet_start(&listing.sheet, &request->style, keys,
+		    request->columns.count ? layout->usual_with_columns : layout->usual);
+	if (status == MS_OK)
+		status = ms_subset_walk(&subject->table, request->path, layout->add, &listing, err);
+	free(listing.picked.items);
+	free(listing.summaries);
+	return sheet_finish(&listing.sheet, status, err);
+}
+
+enum ms_status view_files(const struct subject *subject, struct ms_error *err)
+{
+	static const struct layout layout = {
+		.keys = { { "path", KEY_PATH },
+			  { "size_bytes", KEY_COUNT },
+			  { "last_modified_time", KEY_TIME },
+			  { "num_rows", KEY_COUNT },
+			  { "num_row_groups", KEY_COUNT } },
+		.usual = "path num_rows size_bytes last_modified_time",
+		.usual_with_columns = "path num_rows column_name num_nulls min_val max_val",
+		.add = add_file,
+	};
+
+	return list(subject, &layout, err);
+}
+
+enum ms_status view_row_groups(const struct subject *subject, struct ms_error *err)
+{
+	static const struct layout layout = {
+		.keys = { { "path", KEY_PATH },
+			  { "rgi", KEY_NUMBER },
+			  { "rgs", KEY_COUNT },
+			  { "rgl", KEY_COUNT },
+			  { "num_rows", KEY_COUNT } },
+		.usual = "path rgi rgs rgl num_rows",
+		.usual_with_columns = "path rgi column_name num_nulls min_val max_val",
+		.add = add_row_groups,
+	};
+
+	return list(subject, &layout, err);
+}

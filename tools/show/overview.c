@@ -1,0 +1,261 @@
+/* What ms-show prints with no view: the table, its freshness and its columns. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "analyze/survey.h"
+#include "base/text.h"
+#include "common/console.h"
+#include "common/units.h"
+#include "inspect/column.h"
+#include "inspect/histogram.h"
+#include "show/draw.h"
+#include "show/show.h"
+
+#define PROFILE_WIDTH 9
+#define MOST_SKIPPED 3
+
+/* How the files that are there now compare with the snapshot. */
+struct standing {
+	enum { STANDING_FRESH, STANDING_STALE, STANDING_PAST, STANDING_UNKNOWN } kind;
+	int64_t changes[3]; /* by enum ms_change_kind */
+	bool options_changed;
+	struct ms_error why_unknown;
+};
+
+/* A table that cannot be listed still has its metadata to show. */
+static enum ms_status find_standing(const struct subject *subject, struct standing *out,
+				    struct ms_error *err)
+{
+	const struct ms_inspection *table = &subject->table;
+	struct ms_freshness freshness = { 0 };
+	struct ms_manifests manifests;
+	enum ms_status status;
+
+	*out = (struct standing){ STANDING_PAST };
+	if (table->snapshot != subject->head->snapshot)
+		return MS_OK;
+	/* This tells a fault of the store, or a newer writer's sweep, from one of the listing. */
+	status =
+		ms_manifests_read(table->store, table->snapshot, &freshness.arena, &manifests, err);
+	ms_freshness_release(&freshness);
+	if (status != MS_OK)
+		return status;
+	freshness = (struct ms_freshness){ 0 };
+	if (ms_freshness_check(&freshness, table->store, table->snapshot, NULL, table->pool,
+			       &out->why_unknown) != MS_OK)
+		out->kind = STANDING_UNKNOWN;
+	else
+		out->kind = ms_freshness_is_stale(&freshness) ? STANDING_STALE : STANDING_FRESH;
+	for (size_t i = 0; i < freshness.count; i++)
+		out->changes[freshness.changes[i].kind]++;
+	out->options_changed = freshness.options_changed;
+	ms_freshness_release(&freshness);
+	return MS_OK;
+}
+
+static void describe_standing(struct ms_buf *out, const struct subject *subject,
+			      const struct standing *standing)
+{
+	static const char *const verbs[] = { [MS_FILE_ADDED] = "added",
+					     [MS_FILE_CHANGED] = "changed",
+					     [MS_FILE_REMOVED] = "removed" };
+	bool first = true;
+
+	switch (standing->kind) {
+	case STANDING_FRESH:
+		ms_buf_add_text(out, "up to date");
+		break;
+	case STANDING_PAST:
+		ms_buf_printf(out, "history; the current snapshot is %" PRId64,
+			      subject->head->snapshot->info.id);
+		break;
+	case STANDING_UNKNOWN:
+		ms_buf_add_text(out, "unknown");
+		break;
+	case STANDING_STALE:
+		ms_buf_add_text(out, "stale:");
+		for (size_t i = 0; i < MS_COUNT(verbs); i++) {
+			if (!standing->changes[i])
+				continue;
+			ms_buf_printf(out, "%s %s %s", first ? "" : ",",
+				      first ? units_of(standing->changes[i], "file").text
+					    : units_count(standing->changes[i]).text,
+				      verbs[i]);
+			first = false;
+		}
+		if (standing->options_changed)
+			ms_buf_printf(out, "%s .drill.schema changed", first ? "" : ",");
+		ms_buf_add_text(out, "; run ms-analyze");
+		break;
+	}
+}
+
+/* Takes the text, and leaves the buffer empty. */
+static void add_fact(struct table *facts, const char *label, struct ms_buf *text)
+{
+	table_add_text(facts, label);
+	table_add(facts, ms_buf_bytes(text));
+	text->size = 0;
+}
+
+static void describe_commit(struct ms_buf *out, const struct ms_snapshot_info *info)
+{
+	double age = (double)(moment_now_ms() - info->committed_ms) / 1000;
+
+	ms_buf_printf(out, "%" PRId64 "%s, committed ", info->id, info->pinned ? " (pinned)" : "");
+	ms_time_format(out, info->committed_ms / 1000 * 1000000000);
+	if (terminal_of_stdout()->width && age >= 0)
+		ms_buf_printf(out, ", %s ago", units_duration(age).text);
+}
+
+static void add_warnings(struct table *facts, const struct ms_snapshot *snapshot,
+			 struct ms_buf *text)
+{
+	size_t named = MS_MIN(snapshot->skipped_count, MOST_SKIPPED);
+
+	for (size_t i = 0; i < named; i++) {
+		ms_buf_add_text(text, snapshot->skipped[i].file.path);
+		add_fact(facts, i ? "" : "Skipped", text);
+	}
+	if (named < snapshot->skipped_count) {
+		ms_buf_printf(text, "and %zu more; --json lists them",
+			      snapshot->skipped_count - named);
+		add_fact(facts, "", text);
+	}
+	/* That the other formats are not Iceberg tables is no news. */
+	if (strcmp(snapshot->source, "PARQUET") == 0 && snapshot->iceberg_notes.count) {
+		ms_buf_printf(text, "%s; see ms-show tables -o iceberg_notes",
+			      snapshot->iceberg_readable ? "readable, with care" : "not readable");
+		add_fact(facts, "Iceberg", text);
+	}
+}
+
+static void print_facts(const struct subject *subject, const struct standing *standing)
+{
+	const struct ms_snapshot *snapshot = subject->table.snapshot;
+	struct table facts = { .no_headings = true };
+	struct ms_buf text = { 0 };
+
+	table_add_column(&facts, "", false, TABLE_CUT_NEVER);
+	table_add_column(&facts, "", false, TABLE_CUT_MIDDLE);
+	ms_buf_printf(&text, "%s%s%s", snapshot->schema_name, *snapshot->schema_name ? "." : "",
+		      snapshot->table_name);
+	add_fact(&facts, "Table", &text);
+	ms_buf_add_text(&text, subject->table.store->root.path);
+	add_fact(&facts, "Location", &text);
+	ms_buf_printf(&text, "%s in %s, %s of %s", units_of(snapshot->info.rows, "row").text,
+		      units_of(snapshot->info.files, "file").text,
+		      units_size((uint64_t)snapshot->bytes).text, snapshot->source);
+	add_fact(&facts, "Data", &text);
+	describe_commit(&text, &snapshot->info);
+	add_fact(&facts, "Snapshot", &text);
+	describe_standing(&text, subject, standing);
+	add_fact(&facts, "State", &text);
+	add_warnings(&facts, snapshot, &text);
+	table_print(&facts);
+	table_release(&facts);
+	ms_buf_release(&text);
+}
+
+static void add_count(struct table *table, int64_t count, bool exact)
+{
+	char text[sizeof(struct units_text) + 1] = "-";
+
+	if (count >= 0)
+		snprintf(text, sizeof(text), "%s%s", exact ? "" : "~", units_count(count).text);
+	table_add_text(table, text);
+}
+
+static void add_column(struct table *table, const struct ms_column *column,
+		       const struct ms_column_stats *stats, bool detail)
+{
+	json_t *summary = row_of_summary(column, &stats->summary);
+	bool drawn = ms_histogram_exists(stats, &column->field->type);
+	double heights[PROFILE_WIDTH];
+	struct ms_buf type = { 0 };
+
+	ms_column_format_type(&type, column);
+	table_add_text(table, column->name);
+	table_add(table, ms_buf_bytes(&type));
+	add_count(table, stats->summary.nulls, true);
+	if (detail)
+		add_count(table, stats->ndv, stats->ndv_exact);
+	sheet_put(table, KEY_VALUE, json_incref(json_object_get(summary, "min_val")));
+	if (drawn)
+		ms_histogram_shape(stats, &column->field->type, PROFILE_WIDTH, heights);
+	if (detail)
+		draw_profile(table, heights, drawn ? PROFILE_WIDTH : 0);
+	sheet_put(table, KEY_VALUE, json_incref(json_object_get(summary, "max_val")));
+	ms_buf_release(&type);
+	json_decref(summary);
+}
+
+static void print_columns(const struct subject *subject, const struct picked *picked)
+{
+	const struct ms_snapshot *snapshot = subject->table.snapshot;
+	struct table table = { .no_headings = subject->request->style.no_headings };
+	bool detail = snapshot->ndv_bits != 0;
+
+	table_add_column(&table, "COLUMN", false, TABLE_CUT_MIDDLE);
+	table_add_column(&table, "TYPE", false, TABLE_CUT_EARLY);
+	table_add_column(&table, "NULLS", true, TABLE_CUT_NEVER);
+	if (detail)
+		table_add_column(&table, "DISTINCT", true, TABLE_CUT_NEVER);
+	table_add_column(&table, "MIN", true, TABLE_CUT_EARLY);
+	if (detail)
+		table_add_column(&table, "HISTOGRAM", false, TABLE_CUT_NEVER);
+	table_add_column(&table, "MAX", false, TABLE_CUT_EARLY);
+	for (size_t i = 0; i < picked->count; i++)
+		add_column(&table, &snapshot->columns.items[picked->items[i]],
+			   &snapshot->stats[picked->items[i]], detail);
+	putchar('\n');
+	table_print(&table);
+	table_release(&table);
+}
+
+static void print_json(const struct subject *subject, const struct standing *standing,
+		       const struct picked *picked)
+{
+	const struct ms_snapshot *snapshot = subject->table.snapshot;
+	json_t *all = row_of_table(&subject->table), *skipped = json_array(),
+	       *columns = json_array();
+	bool known = standing->kind == STANDING_FRESH || standing->kind == STANDING_STALE;
+
+	for (size_t i = 0; i < snapshot->skipped_count; i++)
+		json_array_append_new(
+			skipped,
+			json_pack("{so so}", "path", ms_json_text(snapshot->skipped[i].file.path),
+				  "reason", ms_json_text(snapshot->skipped[i].reason)));
+	for (size_t i = 0; i < picked->count; i++)
+		json_array_append_new(columns,
+				      row_of_column(&snapshot->columns.items[picked->items[i]],
+						    &snapshot->stats[picked->items[i]]));
+	row_set(all, "committed_at", json_of_time(snapshot->info.committed_ms * 1000000));
+	row_set(all, "fresh", known ? json_boolean(standing->kind == STANDING_FRESH) : json_null());
+	row_set(all, "skipped", skipped);
+	row_set(all, "columns", columns);
+	console_print_json(all, true);
+}
+
+enum ms_status view_overview(const struct subject *subject, struct ms_error *err)
+{
+	struct standing standing;
+	struct picked picked;
+	enum ms_status status;
+
+	if ((status = columns_pick(subject, &picked, err)) != MS_OK ||
+	    (status = find_standing(subject, &standing, err)) != MS_OK)
+		goto out;
+	if (subject->request->style.json) {
+		print_json(subject, &standing, &picked);
+	} else {
+		print_facts(subject, &standing);
+		print_columns(subject, &picked);
+	}
+	if (standing.kind == STANDING_UNKNOWN)
+		console_say("cannot tell whether this is up to date: %s",
+			    standing.why_unknown.message);
+out:
+	free(picked.items);
+	return status;
+}

@@ -1,0 +1,46 @@
+/* The views schema and options. */
+#include "common/console.h"
+#include "show/show.h"
+
+enum ms_status view_schema(const struct subject *subject, struct ms_error *err)
+{
+	const struct ms_snapshot *snapshot = subject->table.snapshot;
+	const json_t *remembered = json_object_get(snapshot->options, "schema");
+	struct ms_provided provided = { 0 };
+	struct ms_arena arena = { 0 };
+	struct ms_buf text = { 0 };
+	enum ms_status status = MS_OK;
+
+	/* For the table's properties. */
+	if (json_is_object(remembered) &&
+	    (status = ms_provided_from_json(&arena, remembered, &provided, err)) != MS_OK)
+		goto out;
+	provided.schema = snapshot->schema;
+	if (subject->request->style.json) {
+		console_print_json(ms_provided_to_json(&provided, snapshot->table_name), true);
+		goto out;
+	}
+	ms_provided_format(&text, &provided);
+	console_print("%s", ms_buf_text(&text));
+out:
+	ms_buf_release(&text);
+	ms_arena_release(&arena);
+	return status;
+}
+
+enum ms_status view_options(const struct subject *subject, struct ms_error *err)
+{
+	static const struct key keys[] = { { "option" }, { "value", KEY_VALUE }, { 0 } };
+	json_t *options = subject->table.snapshot->options, *value;
+	struct sheet sheet;
+	const char *name;
+
+	if (subject->request->style.json) {
+		console_print_json(options ? json_incref(options) : json_object(), true);
+		return MS_OK;
+	}
+	sheet_start(&sheet, &subject->request->style, keys, "option value");
+	json_object_foreach(options, name, value)
+		sheet_add(&sheet, json_pack("{ss sO}", "option", name, "value", value));
+	return sheet_finish(&sheet, MS_OK, err);
+}

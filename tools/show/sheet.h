@@ -1,0 +1,64 @@
+/* A view's rows, gathered as text and then printed as a table or a JSON array. */
+#ifndef TOOLS_SHOW_SHEET_H
+#define TOOLS_SHOW_SHEET_H
+
+#include <jansson.h>
+
+#include "common/table.h"
+#include "format/options.h"
+
+/* How a key's values look in a table. */
+enum key_kind {
+	KEY_TEXT,
+	KEY_VALUE, /* from the data, and so the first to be cut */
+	KEY_PATH,
+	KEY_TIME, /* to the second on a terminal */
+	/* From here on they are aligned right. */
+	KEY_NUMBER,
+	KEY_COUNT, /* with commas on a terminal */
+	KEY_MIXED, /* a count, or text that may be cut */
+};
+
+/* A list of these ends with a zeroed one. */
+struct key {
+	const char *name;
+	enum key_kind kind;
+	bool on_request; /* --json has it only if -o names it */
+};
+
+struct sheet_style {
+	bool json, no_headings;
+	struct ms_strings keys; /* from -o */
+};
+
+struct sheet {
+	const struct sheet_style *style;
+	const struct key **keys; /* those to print */
+	size_t key_count, rows;
+	struct table table;
+	struct ms_buf text; /* the JSON so far, or room for one cell */
+	struct ms_arena arena;
+};
+
+/* Exits with a usage error if -o names a key that is not in keys. usual has the names to put in
+ * a table otherwise, with spaces between them. */
+void sheet_start(struct sheet *sheet, const struct sheet_style *style, const struct key *keys,
+		 const char *usual);
+/* Takes an object, and releases it. */
+void sheet_add(struct sheet *sheet, json_t *row);
+/* Prints the rows if status is MS_OK, releases the sheet and returns the status. */
+MS_CHECKED enum ms_status sheet_finish(struct sheet *sheet, enum ms_status status,
+				       struct ms_error *err);
+
+/* Adds a value to any table as a sheet would, and releases it. */
+void sheet_put(struct table *table, enum key_kind kind, json_t *value);
+
+/* Takes value. */
+void row_set(json_t *row, const char *key, json_t *value);
+/* New values for rows. A negative count is unknown, and so null. */
+json_t *json_of_count(int64_t count);
+json_t *json_of_time(int64_t nanoseconds);
+/* Releases the buffer. */
+json_t *json_of_buf(struct ms_buf *text);
+
+#endif
