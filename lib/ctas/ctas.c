@@ -1,0 +1,234 @@
+#include "ctas/ctas.h"
+
+#include <errno.h>
+
+#include "ctas/distribute.h"
+#include "ctas/query.h"
+#include "ctas/staging.h"
+
+#define SPOOL_BYTES ((size_t)1 << 20)
+
+struct job {
+	const struct ms_ctas_options *options;
+	struct ms_statement statement;
+	struct ms_staging staging;
+	bool taken; /* the table's place was */
+
+	const char *spool; /* the copy of stdin, or NULL */
+	json_t *stdin_options, *file_options;
+	struct ms_store sources[MS_MAX_SOURCES];
+	struct ms_scan *scans[MS_MAX_SOURCES];
+
+	struct ms_ctas_plan plan;
+	struct ms_ctas_query *query;
+	struct ms_target target;
+	struct ms_store store;
+	struct ms_results *results;
+	struct ms_arena arena;
+};
+
+static enum ms_status copy_stream(FILE *input, struct ms_output *output, struct ms_error *err)
+{
+	void *block = ms_realloc(NULL, SPOOL_BYTES, 1);
+	enum ms_status status = MS_OK;
+
+	while (status == MS_OK && !feof(input)) {
+		size_t size = fread(block, 1, SPOOL_BYTES, input);
+		int code = ferror(input) ? errno : 0;
+
+		if ((status = ms_check_canceled(err)) == MS_OK)
+			status = code ? ms_fail_errno(err, code, "cannot read")
+				      : ms_output_write(output, ms_bytes_at(block, size), err);
+	}
+	free(block);
+	return status;
+}
+
+/* Inference reads a source twice, and Parquet from its end, so stdin becomes a file. */
+static enum ms_status spool_stdin(struct job *job, struct ms_error *err)
+{
+	struct ms_format_options parsed;
+	struct ms_output output = { 0 };
+	enum ms_status status =
+		ms_format_options_parse(&job->arena, job->stdin_options, &parsed, err);
+
+	if (status != MS_OK)
+		return status;
+	if (!parsed.format && !parsed.regex && !parsed.log_preset && !parsed.format_config)
+		return ms_fail(
+			err, MS_EUSAGE,
+			"the source - is stdin, which needs --input-format: parquet, csv, tsv, "
+			"psv, json, avro or log");
+	if (!parsed.format)
+		json_object_set_new(job->stdin_options, "format",
+				    json_string(parsed.format = "log"));
+	/* These describe the stream, and would make other sources unreadable. */
+	json_object_clear(job->file_options);
+	if ((status = ms_staging_begin(&job->staging, err)) != MS_OK)
+		return status;
+	job->spool = ms_arena_printf(&job->arena, "%s/stdin.%s", job->staging.dir, parsed.format);
+	if ((status = ms_output_create(&output, job->options->fs, job->spool, err)) == MS_OK)
+		status = copy_stream(job->options->input, &output, err);
+	ms_output_close(&output);
+	return status == MS_OK ? MS_OK : ms_wrap(err, "copying stdin");
+}
+
+static enum ms_status open_source(struct job *job, size_t index, struct ms_error *err)
+{
+	const struct ms_ctas_options *options = job->options;
+	const char *path = job->statement.sources[index].path;
+	bool is_stdin = ms_path_is_stdin(path);
+	struct ms_scan_options scan = {
+		.store = &job->sources[index],
+		.given = is_stdin ? job->stdin_options : job->file_options,
+		.pool = options->pool,
+		.monitor = options->monitor,
+	};
+	enum ms_status status =
+		ms_store_locate(&job->arena, options->fs, is_stdin ? job->spool : path,
+				is_stdin ? NULL : options->store, &job->sources[index], err);
+
+	if (status != MS_OK)
+		return status;
+	if (is_stdin)
+		job->sources[index].root.spelled = "stdin";
+	return ms_scan_open(&job->scans[index], &scan, err);
+}
+
+static enum ms_status validate(struct job *job, struct ms_error *err)
+{
+	const struct ms_schema *schemas[MS_MAX_SOURCES];
+	size_t count = job->statement.source_count;
+	enum ms_status status = MS_OK;
+
+	for (size_t i = 0; i < count && status == MS_OK && !job->spool; i++)
+		if (ms_path_is_stdin(job->statement.sources[i].path))
+			status = spool_stdin(job, err);
+	for (size_t i = 0; i < count && status == MS_OK; i++)
+		if ((status = open_source(job, i, err)) == MS_OK)
+			schemas[i] = ms_scan_schema(job->scans[i]);
+	if (status != MS_OK ||
+	    (status = ms_ctas_plan_make(&job->plan, &job->statement, schemas, err)) != MS_OK ||
+	    (status = ms_ctas_query_new(&job->query, &job->plan, job->scans, err)) != MS_OK)
+		return status;
+	return ms_target_init(&job->target, job->options, &job->plan,
+			      ms_ctas_query_schema(job->query), err);
+}
+
+static enum ms_status write_files(struct job *job, size_t memory, struct ms_ctas_report *out,
+				  struct ms_error *err)
+{
+	/* Threads of its own, since the scan's wait for their turn while a batch is being taken. */
+	struct ms_destination destination = { &job->target, &job->store.root, job->results,
+					      ms_pool_new(ms_pool_threads(job->options->pool)) };
+	struct ms_distributor *distributor = NULL;
+	enum ms_status status = ms_destination_prepare(&destination, err);
+
+	if (status == MS_OK) {
+		distributor = ms_distributor_new(&destination, memory);
+		status = ms_ctas_query_run(job->query, ms_distributor_add, distributor, err);
+	}
+	if (status == MS_OK)
+		status = ms_distributor_finish(distributor, &out->partitions, err);
+	ms_distributor_destroy(distributor);
+	ms_destination_release(&destination);
+	ms_pool_destroy(destination.pool);
+	return status;
+}
+
+static enum ms_status locate_store(struct job *job, const char *root, const char *elsewhere,
+				   struct ms_error *err)
+{
+	enum ms_status status =
+		ms_store_locate(&job->arena, job->options->fs, root, elsewhere, &job->store, err);
+
+	job->store.root.spelled = job->statement.dest;
+	job->store.home = job->staging.home;
+	return status;
+}
+
+static enum ms_status analyze(struct job *job, struct ms_ctas_report *out, struct ms_error *err)
+{
+	/* Under --store, an earlier table in this place may have left its options. */
+	struct ms_analysis analysis = {
+		.store = &job->store,
+		.given = job->target.remembered,
+		.reset_options = true,
+		.creating = true,
+		.results = job->results,
+		.pool = job->options->pool,
+		.monitor = job->options->monitor,
+	};
+
+	return ms_analyze(&analysis, &out->analysis, err);
+}
+
+static enum ms_status execute(struct job *job, struct ms_ctas_report *out, struct ms_error *err)
+{
+	const char *elsewhere = job->options->store;
+	size_t memory = job->options->memory;
+	enum ms_status status;
+
+	if ((status = ms_ctas_query_load(job->query, &memory, err)) != MS_OK ||
+	    (status = ms_staging_begin(&job->staging, err)) != MS_OK ||
+	    (status = locate_store(job, job->staging.table, NULL, err)) != MS_OK ||
+	    (status = write_files(job, memory, out, err)) != MS_OK ||
+	    (!elsewhere && (status = analyze(job, out, err)) != MS_OK))
+		return status;
+	status = ms_staging_publish(&job->staging, err);
+	job->taken = status == MS_ECONFLICT;
+	if (status == MS_OK && elsewhere &&
+	    (locate_store(job, job->staging.home, elsewhere, err) != MS_OK ||
+	     analyze(job, out, err) != MS_OK))
+		return ms_wrap(err, "the data of %s is complete, but it has no metadata",
+			       job->statement.dest);
+	return status;
+}
+
+static enum ms_status run(struct job *job, struct ms_ctas_report *out, struct ms_error *err)
+{
+	enum ms_status status =
+		ms_staging_locate(&job->staging, job->options->fs, job->statement.dest, err);
+
+	job->taken = status == MS_ECONFLICT;
+	if (status == MS_OK && (status = validate(job, err)) == MS_OK)
+		status = execute(job, out, err);
+	out->created = status == MS_OK;
+	out->dest = ms_arena_strdup(&out->analysis.arena, job->statement.dest);
+	if (!job->taken)
+		return status;
+	/* Trying again would not help, as it does after other conflicts. */
+	return job->statement.if_not_exists ? MS_OK : (err->status = MS_EIO);
+}
+
+static void release(struct job *job)
+{
+	ms_results_destroy(job->results);
+	ms_target_release(&job->target);
+	ms_ctas_query_destroy(job->query);
+	for (size_t i = 0; i < MS_MAX_SOURCES; i++)
+		ms_scan_close(job->scans[i]);
+	ms_ctas_plan_release(&job->plan);
+	json_decref(job->stdin_options);
+	json_decref(job->file_options);
+	ms_staging_release(&job->staging);
+	ms_statement_release(&job->statement);
+	ms_arena_release(&job->arena);
+	free(job);
+}
+
+enum ms_status ms_ctas(const char *statement, const struct ms_ctas_options *options,
+		       struct ms_ctas_report *out, struct ms_error *err)
+{
+	struct job *job = ms_alloc(1, sizeof(*job));
+	enum ms_status status;
+
+	job->options = options;
+	job->results = ms_results_new(options->fs);
+	job->stdin_options = options->given ? json_deep_copy(options->given) : json_object();
+	job->file_options = json_deep_copy(job->stdin_options);
+	if ((status = ms_statement_parse(&job->statement, statement, err)) == MS_OK)
+		status = run(job, out, err);
+	release(job);
+	return status;
+}

@@ -1,0 +1,139 @@
+#include "ctas/join.h"
+
+#include "base/pack.h"
+#include "scan/operand.h"
+#include "scan/set.h"
+
+#define SECONDS_A_DAY 86400
+/* Every whole number below this is a FLOAT, and so a DOUBLE too. */
+#define SURELY_EXACT (1 << 24)
+
+bool ms_join_can_compare(const struct ms_type *a, const struct ms_type *b)
+{
+	if (a->kind == MS_NULL || b->kind == MS_NULL)
+		return true;
+	return ms_family_of(a) == ms_family_of(b) && ms_family_of(a) != MS_FAMILY_NONE;
+}
+
+/* The float that an integer or decimal stands for, if there is one. */
+static bool to_real_key(const struct ms_type *type, const struct ms_value *value,
+			const struct ms_type *real, ms_int128 *key)
+{
+	struct ms_arena arena = { 0 };
+	struct ms_buf text = { 0 };
+	struct ms_number number;
+	struct ms_place place;
+
+	if (type->scale == 0 && value->integer > -SURELY_EXACT && value->integer < SURELY_EXACT) {
+		*key = ms_real_key((double)value->integer);
+		return true;
+	}
+	ms_value_format(&text, type, value);
+	ms_number_parse(&arena, ms_buf_text(&text), &number);
+	place = ms_number_place(&arena, &number, real);
+	ms_buf_release(&text);
+	ms_arena_release(&arena);
+	*key = place.key.integer;
+	return !place.above;
+}
+
+/* A number or a time in the finer of the two types' units; false if other has no equal. */
+static bool to_common_key(const struct ms_type *type, const struct ms_value *value,
+			  const struct ms_type *other, ms_int128 *key)
+{
+	if (ms_type_storage(type) == MS_STORAGE_DOUBLE) {
+		*key = ms_real_key(value->real);
+		return true;
+	}
+	if (ms_type_storage(other) == MS_STORAGE_DOUBLE)
+		return to_real_key(type, value, other, key);
+	*key = value->integer;
+	if (type->kind == MS_DATE && other->kind == MS_TIMESTAMP)
+		*key *= SECONDS_A_DAY;
+	return other->scale <= type->scale ||
+	       !__builtin_mul_overflow(*key, ms_ten_to(other->scale - type->scale), key);
+}
+
+/* Bytes that are the same on both sides just when the keys are equal; false if none can be. */
+static bool encode(const struct ms_join *join, bool kept, const struct ms_vector *columns,
+		   size_t row, struct ms_buf *out)
+{
+	out->size = 0;
+	for (size_t i = 0; i < join->key_count; i++) {
+		const struct ms_join_key *key = &join->keys[i];
+		const struct ms_vector *vector = &columns[kept ? key->kept : key->probing];
+		struct ms_value value = ms_vector_value(vector, row);
+		ms_int128 number;
+
+		if (value.is_null)
+			return false;
+		if (ms_type_storage(vector->type) == MS_STORAGE_BYTES) {
+			ms_pack_bytes(out, value.bytes);
+			continue;
+		}
+		if (!to_common_key(vector->type, &value, kept ? key->probing_type : key->kept_type,
+				   &number))
+			return false;
+		ms_pack_long(out, (int64_t)number);
+		ms_pack_long(out, (int64_t)(number >> 64));
+	}
+	return true;
+}
+
+void ms_join_add(struct ms_join *join, const struct ms_vector *columns, size_t rows)
+{
+	struct ms_buf key = { 0 };
+
+	ms_rows_add(&join->rows, columns, rows);
+	for (size_t row = 0; row < rows; row++) {
+		uint32_t fresh = join->codes.count, code = MS_JOIN_END;
+
+		if (encode(join, true, columns, row, &key))
+			code = ms_intern_bytes(&join->codes, ms_buf_bytes(&key));
+		if (code == fresh)
+			join->key_bytes += key.size + 1 + sizeof(*join->firsts);
+		ms_buf_add(&join->links, &code, sizeof(code));
+	}
+	ms_buf_release(&key);
+}
+
+size_t ms_join_size(const struct ms_join *join)
+{
+	return join->rows.size + ms_intern_size(&join->codes) + join->key_bytes + join->links.size;
+}
+
+void ms_join_seal(struct ms_join *join)
+{
+	uint32_t *links = (void *)join->links.data;
+
+	ms_rows_seal(&join->rows);
+	join->firsts = ms_alloc(join->codes.count, sizeof(*join->firsts));
+	memset(join->firsts, 0xff, join->codes.count * sizeof(*join->firsts));
+	for (uint32_t row = (uint32_t)join->rows.count; row--;) {
+		uint32_t code = links[row];
+
+		if (code == MS_JOIN_END)
+			continue;
+		links[row] = join->firsts[code];
+		join->firsts[code] = row;
+	}
+}
+
+uint32_t ms_join_first(const struct ms_join *join, const struct ms_vector *columns, size_t row,
+		       struct ms_buf *scratch)
+{
+	uint32_t code = MS_NOT_INTERNED;
+
+	if (encode(join, false, columns, row, scratch))
+		code = ms_intern_find(&join->codes, ms_buf_bytes(scratch));
+	return code == MS_NOT_INTERNED ? MS_JOIN_END : join->firsts[code];
+}
+
+void ms_join_release(struct ms_join *join)
+{
+	ms_rows_release(&join->rows);
+	free(join->keys);
+	ms_intern_release(&join->codes);
+	ms_buf_release(&join->links);
+	free(join->firsts);
+}

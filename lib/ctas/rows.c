@@ -1,0 +1,276 @@
+#include "ctas/rows.h"
+
+/* Arbitrary: above this, a dictionary no longer stays in a processor's cache. */
+#define SMALL_DICTIONARY 65536
+
+/* One column, or one child of a nested column. */
+struct ms_pile {
+	size_t rows;
+	struct ms_buf valid; /* empty until the first null */
+	struct ms_buf slots;
+	struct ms_buf indices; /* empty until the first dictionary */
+	struct ms_buf offsets;
+	/* The dictionary that came last, and the slot where it starts. */
+	uint64_t dictionary_id;
+	uint32_t dictionary_start;
+	struct ms_pile *children;
+	struct ms_vector *child_vectors;
+};
+
+bool ms_dictionary_is_small(const struct ms_vector *vector)
+{
+	return vector->indices && vector->dictionary_size <= SMALL_DICTIONARY;
+}
+
+struct ms_vector ms_dictionary_expand(struct ms_arena *arena, const struct ms_vector *vector)
+{
+	struct ms_vector entries = { vector->type, vector->dictionary_size,
+				     .values = vector->values };
+
+	if (!vector->indices)
+		return *vector;
+	entries = ms_vector_take(arena, &entries, vector->indices, vector->rows);
+	entries.valid = vector->valid;
+	return entries;
+}
+
+static struct ms_pile *new_piles(const struct ms_schema *schema)
+{
+	struct ms_pile *piles = ms_alloc(schema->count, sizeof(*piles));
+
+	for (size_t i = 0; i < schema->count; i++) {
+		const struct ms_schema *children = &schema->fields[i].type.children;
+
+		if (children->count) {
+			piles[i].children = new_piles(children);
+			piles[i].child_vectors =
+				ms_alloc(children->count, sizeof(struct ms_vector));
+		}
+	}
+	return piles;
+}
+
+void ms_rows_init(struct ms_rows *rows, const struct ms_schema *schema)
+{
+	*rows = (struct ms_rows){ .schema = schema, .piles = new_piles(schema) };
+	rows->columns = ms_alloc(schema->count, sizeof(*rows->columns));
+}
+
+static void *extend(struct ms_rows *rows, struct ms_buf *buf, size_t size)
+{
+	void *added = ms_buf_reserve(buf, size);
+
+	buf->size += size;
+	rows->size += size;
+	return added;
+}
+
+static void add_valid(struct ms_rows *rows, struct ms_pile *pile, const uint8_t *valid,
+		      size_t count)
+{
+	size_t missing = pile->rows + count - pile->valid.size;
+
+	if (!pile->valid.size && !(valid && memchr(valid, 0, count)))
+		return;
+	memset(extend(rows, &pile->valid, missing), 1, missing);
+	if (valid)
+		memcpy(pile->valid.data + pile->rows, valid, count);
+}
+
+static void own_bytes(struct ms_rows *rows, struct ms_bytes *values, size_t count)
+{
+	size_t size = 0;
+	uint8_t *at;
+
+	for (size_t i = 0; i < count; i++)
+		size += values[i].size;
+	at = ms_arena_take(&rows->texts, size);
+	rows->size += size;
+	for (size_t i = 0; i < count; at += values[i++].size) {
+		if (values[i].size)
+			memcpy(at, values[i].data, values[i].size);
+		values[i].data = at;
+	}
+}
+
+/* Copies slots first to first + count of vector, or those that picks names there. Returns the
+ * number of the first copy. */
+static uint32_t add_slots(struct ms_rows *rows, struct ms_pile *pile,
+			  const struct ms_vector *vector, const uint32_t *picks, size_t first,
+			  size_t count)
+{
+	size_t width = ms_slot_size(vector->type), start = pile->slots.size / width;
+	char *added = extend(rows, &pile->slots, count * width);
+	const char *slots = vector->values;
+
+	if (picks)
+		for (size_t i = 0; i < count; i++)
+			memcpy(added + i * width, slots + picks[first + i] * width, width);
+	else
+		memcpy(added, slots + first * width, count * width);
+	if (ms_type_storage(vector->type) == MS_STORAGE_BYTES)
+		own_bytes(rows, (void *)added, count);
+	return (uint32_t)start;
+}
+
+static void add_sequence(struct ms_rows *rows, struct ms_buf *indices, uint32_t start, size_t count)
+{
+	uint32_t *added = extend(rows, indices, count * sizeof(*added));
+
+	for (size_t i = 0; i < count; i++)
+		added[i] = start + (uint32_t)i;
+}
+
+static void add_values(struct ms_rows *rows, struct ms_pile *pile, const struct ms_vector *vector,
+		       size_t first, size_t count)
+{
+	uint32_t *added, start;
+
+	if (!ms_dictionary_is_small(vector)) {
+		start = add_slots(rows, pile, vector, vector->indices, first, count);
+		if (pile->indices.size)
+			add_sequence(rows, &pile->indices, start, count);
+		return;
+	}
+	if (!pile->indices.size)
+		add_sequence(rows, &pile->indices, 0, pile->rows);
+	if (pile->dictionary_id != vector->dictionary_id)
+		pile->dictionary_start =
+			add_slots(rows, pile, vector, NULL, 0, vector->dictionary_size);
+	pile->dictionary_id = vector->dictionary_id;
+	start = pile->dictionary_start;
+	added = extend(rows, &pile->indices, count * sizeof(*added));
+	for (size_t i = 0; i < count; i++)
+		added[i] = start + vector->indices[first + i];
+}
+
+static void add_offsets(struct ms_rows *rows, struct ms_pile *pile, const uint32_t *offsets,
+			size_t count)
+{
+	uint32_t *added;
+
+	if (pile->children->rows + (offsets[count] - offsets[0]) >= UINT32_MAX)
+		ms_out_of_memory();
+	if (pile->rows == 0)
+		add_sequence(rows, &pile->offsets, 0, 1);
+	added = extend(rows, &pile->offsets, count * sizeof(*added));
+	for (size_t i = 0; i < count; i++)
+		added[i] = (uint32_t)pile->children->rows + (offsets[i + 1] - offsets[0]);
+}
+
+static void add_range(struct ms_rows *rows, struct ms_pile *pile, const struct ms_vector *vector,
+		      size_t first, size_t count)
+{
+	if (count == 0)
+		return;
+	add_valid(rows, pile, vector->valid ? vector->valid + first : NULL, count);
+	if (ms_slot_size(vector->type))
+		add_values(rows, pile, vector, first, count);
+	else if (vector->offsets)
+		add_offsets(rows, pile, vector->offsets + first, count);
+	pile->rows += count;
+	if (vector->offsets) {
+		count = vector->offsets[first + count] - vector->offsets[first];
+		first = vector->offsets[first];
+	}
+	for (size_t i = 0; i < vector->type->children.count; i++)
+		add_range(rows, &pile->children[i], &vector->children[i], first, count);
+}
+
+void ms_rows_add(struct ms_rows *rows, const struct ms_vector *columns, size_t count)
+{
+	for (size_t i = 0; i < rows->schema->count; i++)
+		add_range(rows, &rows->piles[i], &columns[i], 0, count);
+	rows->count += count;
+}
+
+static const void *content(const struct ms_buf *buf)
+{
+	return buf->size ? buf->data : NULL;
+}
+
+static void seal(const struct ms_schema *schema, struct ms_pile *piles, struct ms_vector *out)
+{
+	for (size_t i = 0; i < schema->count; i++) {
+		const struct ms_type *type = &schema->fields[i].type;
+		struct ms_pile *pile = &piles[i];
+
+		out[i] = (struct ms_vector){
+			.type = type,
+			.rows = pile->rows,
+			.valid = content(&pile->valid),
+			.values = pile->slots.data,
+			.indices = content(&pile->indices),
+			.children = pile->child_vectors,
+			.offsets = content(&pile->offsets),
+		};
+		if (out[i].indices) {
+			out[i].dictionary_size = pile->slots.size / ms_slot_size(type);
+			out[i].dictionary_id = ms_dictionary_id();
+		}
+		seal(&type->children, pile->children, pile->child_vectors);
+	}
+}
+
+void ms_rows_seal(struct ms_rows *rows)
+{
+	seal(rows->schema, rows->piles, rows->columns);
+}
+
+static struct ms_vector thin(struct ms_arena *arena, struct ms_vector vector, size_t total)
+{
+	size_t count = vector.type->children.count;
+	struct ms_vector *children;
+
+	if (ms_dictionary_is_small(&vector) && vector.dictionary_size <= total / 2)
+		return vector;
+	if (count == 0)
+		return ms_dictionary_expand(arena, &vector);
+	children = ms_arena_alloc(arena, count, sizeof(*children));
+	for (size_t i = 0; i < count; i++)
+		children[i] = thin(arena, vector.children[i], total);
+	vector.children = children;
+	return vector;
+}
+
+struct ms_vector ms_rows_take(struct ms_arena *arena, const struct ms_rows *rows, size_t field,
+			      const uint32_t *chosen, size_t count, size_t total)
+{
+	return thin(arena, ms_vector_take(arena, &rows->columns[field], chosen, count), total);
+}
+
+static void empty(const struct ms_schema *schema, struct ms_pile *piles, bool release)
+{
+	for (size_t i = 0; i < schema->count; i++) {
+		struct ms_pile *pile = &piles[i];
+		struct ms_buf *bufs[] = { &pile->valid, &pile->slots, &pile->indices,
+					  &pile->offsets };
+
+		for (size_t j = 0; j < MS_COUNT(bufs); j++)
+			if (release)
+				ms_buf_release(bufs[j]);
+			else
+				bufs[j]->size = 0;
+		pile->rows = pile->dictionary_id = 0;
+		empty(&schema->fields[i].type.children, pile->children, release);
+		if (release)
+			free(pile->child_vectors);
+	}
+	if (release)
+		free(piles);
+}
+
+void ms_rows_clear(struct ms_rows *rows)
+{
+	empty(rows->schema, rows->piles, false);
+	ms_arena_reset(&rows->texts);
+	rows->count = rows->size = 0;
+}
+
+void ms_rows_release(struct ms_rows *rows)
+{
+	if (rows->schema)
+		empty(rows->schema, rows->piles, true);
+	free(rows->columns);
+	ms_arena_release(&rows->texts);
+}

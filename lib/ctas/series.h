@@ -1,0 +1,45 @@
+/* Writing partitions' rows to files of a bounded size, one file after another. */
+#ifndef MS_CTAS_SERIES_H
+#define MS_CTAS_SERIES_H
+
+#include "analyze/recorder.h"
+#include "ctas/partition.h"
+#include "ctas/rows.h"
+#include "format/parquet/write/layout.h"
+#include "scan/render.h"
+
+/* What all the files of a table share. Set the first four and zero the rest. */
+struct ms_destination {
+	const struct ms_target *target;
+	const struct ms_root *root; /* the directory that is being built */
+	struct ms_results *results;
+	struct ms_pool *pool;
+
+	struct ms_settings settings;
+	struct ms_schema stored; /* the fields that are in the files */
+	struct ms_layout layout;
+	const struct ms_renderer *renderer;
+	struct ms_arena arena;
+};
+
+MS_CHECKED enum ms_status ms_destination_prepare(struct ms_destination *destination,
+						 struct ms_error *err);
+/* The one file of a table without rows, which has every column whatever the layout. */
+MS_CHECKED enum ms_status ms_destination_write_empty(struct ms_destination *destination,
+						     struct ms_error *err);
+void ms_destination_release(struct ms_destination *destination);
+
+/* Has at most one file open. Its partitions should be neighbours in the order of their paths. */
+struct ms_series;
+
+struct ms_series *ms_series_new(const struct ms_destination *destination);
+void ms_series_destroy(struct ms_series *series); /* accepts NULL */
+
+/* Appends the chosen rows to the partition's last file, if that is the open one, or to new ones. */
+MS_CHECKED enum ms_status ms_series_write(struct ms_series *series, struct ms_partition *partition,
+					  const struct ms_rows *rows, const uint32_t *chosen,
+					  size_t count, struct ms_error *err);
+/* Completes the open file, and hands the statistics to the results. */
+MS_CHECKED enum ms_status ms_series_finish(struct ms_series *series, struct ms_error *err);
+
+#endif

@@ -1,0 +1,251 @@
+#include "ctas/staging.h"
+
+#include <errno.h>
+#include <uuid/uuid.h>
+
+#define PREFIX ".ms-ctas-"
+#define OWNER "owner"
+/* Another run may take a directory for dead in the moment before it is locked. */
+#define ATTEMPTS 10
+
+struct names {
+	char **items;
+	size_t count;
+};
+
+typedef int entry_fn(struct ms_fs *fs, const char *dir, const char *name);
+
+static void add_name(void *context, const char *name)
+{
+	struct names *names = context;
+
+	*MS_PUSH(names->items, names->count) = ms_strdup(name);
+}
+
+/* Visits every entry even after a failure, and returns the first. */
+static int for_each_entry(struct ms_fs *fs, const char *dir, entry_fn *visit)
+{
+	struct names names = { 0 };
+	int code = fs->list(fs, dir, add_name, &names);
+
+	for (size_t i = 0; i < names.count; i++) {
+		int own = visit(fs, dir, names.items[i]);
+
+		code = code ? code : own;
+		free(names.items[i]);
+	}
+	free(names.items);
+	return code;
+}
+
+/* Never through a link. */
+static bool is_directory(struct ms_fs *fs, const char *path)
+{
+	struct ms_stat stat;
+
+	return fs->stat(fs, path, false, &stat) == 0 && stat.node == MS_NODE_DIRECTORY;
+}
+
+static int sync_entry(struct ms_fs *fs, const char *dir, const char *name)
+{
+	char *path = ms_strdupf("%s/%s", dir, name);
+	struct ms_stat stat;
+	int code = fs->stat(fs, path, false, &stat);
+
+	if (!code && stat.node == MS_NODE_DIRECTORY &&
+	    !(code = for_each_entry(fs, path, sync_entry)))
+		code = fs->sync_dir(fs, path);
+	free(path);
+	return code;
+}
+
+static int remove_entry(struct ms_fs *fs, const char *dir, const char *name)
+{
+	char *path = ms_strdupf("%s/%s", dir, name);
+	int code;
+
+	if (!is_directory(fs, path))
+		code = fs->unlink(fs, path);
+	else if (!(code = for_each_entry(fs, path, remove_entry)))
+		code = fs->rmdir(fs, path);
+	free(path);
+	return code;
+}
+
+static int remove_unless_owner(struct ms_fs *fs, const char *dir, const char *name)
+{
+	return strcmp(name, OWNER) == 0 ? 0 : remove_entry(fs, dir, name);
+}
+
+/* The owner goes last, so that a later run can finish the job. */
+static void remove_staging(struct ms_fs *fs, const char *dir)
+{
+	if (for_each_entry(fs, dir, remove_unless_owner) == 0)
+		remove_entry(fs, dir, OWNER);
+	fs->rmdir(fs, dir);
+}
+
+static char *new_path(const char *parent)
+{
+	char text[UUID_STR_LEN];
+	uuid_t uuid;
+
+	uuid_generate_random(uuid);
+	uuid_unparse_lower(uuid, text);
+	return ms_strdupf("%s/" PREFIX "%s", parent, text);
+}
+
+/* Renames it first: where locks do not reach across hosts, a live owner then fails outright
+ * rather than publishing a table that has lost files. */
+static void bury(struct ms_fs *fs, const char *parent, const char *dir)
+{
+	char *grave = new_path(parent);
+
+	if (fs->rename(fs, dir, grave) == 0)
+		remove_staging(fs, grave);
+	free(grave);
+}
+
+static int sweep_entry(struct ms_fs *fs, const char *parent, const char *name)
+{
+	char *dir, *owner;
+	struct ms_stat stat;
+	uuid_t uuid;
+	int fd, code;
+
+	if (strncmp(name, PREFIX, strlen(PREFIX)) != 0 ||
+	    uuid_parse(name + strlen(PREFIX), uuid) != 0)
+		return 0;
+	dir = ms_strdupf("%s/%s", parent, name);
+	owner = ms_strdupf("%s/" OWNER, dir);
+	code = is_directory(fs, dir) ? fs->open(fs, owner, &fd, &stat) : ENOTDIR;
+	if (code == ENOENT)
+		fs->rmdir(fs, dir);
+	if (!code) {
+		if (fs->lock(fs, fd, false) == 0)
+			bury(fs, parent, dir);
+		fs->close(fs, fd);
+	}
+	free(owner);
+	free(dir);
+	return 0;
+}
+
+static enum ms_status fail_taken(const struct ms_staging *staging, struct ms_error *err)
+{
+	return ms_fail(err, MS_ECONFLICT,
+		       "%s already exists; choose another path, or say CREATE TABLE IF NOT EXISTS",
+		       staging->spelled);
+}
+
+static enum ms_status check_vacant(const struct ms_staging *staging, struct ms_error *err)
+{
+	struct ms_stat stat;
+	int code = staging->fs->stat(staging->fs, staging->home, false, &stat);
+
+	if (code == ENOENT)
+		return MS_OK;
+	return code ? ms_fail_errno(err, code, "%s", staging->spelled) : fail_taken(staging, err);
+}
+
+enum ms_status ms_staging_locate(struct ms_staging *staging, struct ms_fs *fs, const char *dest,
+				 struct ms_error *err)
+{
+	size_t end = strlen(dest), start;
+	char *parent;
+	int code;
+
+	while (end > 1 && dest[end - 1] == '/')
+		end--;
+	for (start = end; start > 0 && dest[start - 1] != '/';)
+		start--;
+	staging->fs = fs;
+	staging->spelled = dest;
+	parent = ms_strdupf("%.*s.", (int)start, dest);
+	code = fs->resolve(fs, parent, &staging->parent);
+	free(parent);
+	if (code == ENOENT)
+		return ms_fail(err, MS_ENOENT, "%s: there is no directory %.*s; create it first",
+			       dest, (int)start, dest);
+	if (code)
+		return ms_fail_errno(err, code, "%s", dest);
+	staging->home = ms_strdupf("%s/%.*s", staging->parent[1] ? staging->parent : "",
+				   (int)(end - start), dest + start);
+	for_each_entry(fs, staging->parent, sweep_entry);
+	return check_vacant(staging, err);
+}
+
+/* ENOENT if a sweep came between the steps. Without locks, nobody can sweep either. */
+static int claim(struct ms_staging *staging)
+{
+	struct ms_fs *fs = staging->fs;
+	char *owner = ms_strdupf("%s/" OWNER, staging->dir);
+	int code = fs->mkdir(fs, staging->dir);
+
+	if (!code && !(code = fs->create(fs, owner, &staging->owner.fd))) {
+		staging->owner.fs = fs;
+		code = fs->lock(fs, staging->owner.fd, true) == EWOULDBLOCK
+			       ? ENOENT
+			       : fs->mkdir(fs, staging->table);
+	}
+	free(owner);
+	return code;
+}
+
+static void abandon(struct ms_staging *staging)
+{
+	/* Closed first, since NFS keeps the name of an open file. */
+	ms_output_close(&staging->owner);
+	if (staging->dir)
+		remove_staging(staging->fs, staging->dir);
+	free(staging->dir);
+	free(staging->table);
+	staging->dir = staging->table = NULL;
+}
+
+enum ms_status ms_staging_begin(struct ms_staging *staging, struct ms_error *err)
+{
+	int code = staging->dir ? 0 : ENOENT;
+
+	for (int attempt = 0; attempt < ATTEMPTS && code == ENOENT; attempt++) {
+		abandon(staging);
+		staging->dir = new_path(staging->parent);
+		staging->table = ms_strdupf("%s/table", staging->dir);
+		code = claim(staging);
+	}
+	return code ? ms_fail_errno(err, code, "%s: cannot create", staging->spelled) : MS_OK;
+}
+
+enum ms_status ms_staging_publish(struct ms_staging *staging, struct ms_error *err)
+{
+	struct ms_fs *fs = staging->fs;
+	enum ms_status status;
+	int code = sync_entry(fs, staging->dir, "table");
+
+	if (code)
+		return ms_fail_errno(err, code, "%s: cannot sync", staging->spelled);
+	if ((status = ms_check_canceled(err)) != MS_OK)
+		return status;
+	code = fs->rename_new(fs, staging->table, staging->home);
+	/* A plain rename of a directory replaces only an empty one, so never a rival's table. */
+	if (code == ENOTSUP) {
+		if ((status = check_vacant(staging, err)) != MS_OK)
+			return status;
+		code = fs->rename(fs, staging->table, staging->home);
+	}
+	if (code == EEXIST || code == ENOTEMPTY)
+		return fail_taken(staging, err);
+	if (code)
+		return ms_fail_errno(err, code, "%s: cannot create", staging->spelled);
+	if ((code = fs->sync_dir(fs, staging->parent)))
+		return ms_fail_errno(err, code, "%s is complete, but may not survive a crash",
+				     staging->spelled);
+	return MS_OK;
+}
+
+void ms_staging_release(struct ms_staging *staging)
+{
+	abandon(staging);
+	free(staging->parent);
+	free(staging->home);
+}

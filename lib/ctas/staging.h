@@ -1,0 +1,31 @@
+/* The hidden sibling in which a table is built.
+ *
+ *	.ms-ctas-UUID/owner	locked for as long as its maker lives
+ *	.ms-ctas-UUID/table/	renamed to the table's place when it is complete
+ */
+#ifndef MS_CTAS_STAGING_H
+#define MS_CTAS_STAGING_H
+
+#include "fs/file.h"
+
+/* Starts as { 0 }. */
+struct ms_staging {
+	struct ms_fs *fs;
+	const char *spelled; /* the table, as the user gave it */
+	char *parent, *home; /* absolute: its directory, and its place there */
+	char *dir, *table;   /* NULL until ms_staging_begin */
+	struct ms_output owner;
+};
+
+/* Finds the table's place, and removes what dead runs left next to it. MS_ECONFLICT if the place
+ * is taken. Borrows dest. */
+MS_CHECKED enum ms_status ms_staging_locate(struct ms_staging *staging, struct ms_fs *fs,
+					    const char *dest, struct ms_error *err);
+/* Makes the directories, unless that is done. */
+MS_CHECKED enum ms_status ms_staging_begin(struct ms_staging *staging, struct ms_error *err);
+/* Syncs the table's directories and renames it. MS_ECONFLICT if the place is taken by now. */
+MS_CHECKED enum ms_status ms_staging_publish(struct ms_staging *staging, struct ms_error *err);
+/* Removes whatever was not published. */
+void ms_staging_release(struct ms_staging *staging);
+
+#endif

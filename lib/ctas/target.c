@@ -1,0 +1,160 @@
+#include "ctas/target.h"
+
+#include "scan/operand.h"
+#include "schema/cast.h"
+
+static enum ms_status describe_field(struct ms_target *target, const struct ms_field *source,
+				     struct ms_field *out, struct ms_error *err);
+
+/* Keeps what says what the values are, and drops what says how the source was read. */
+static enum ms_status describe_type(struct ms_target *target, const struct ms_type *source,
+				    struct ms_type *out, struct ms_error *err)
+{
+	bool parquet = target->options->format == MS_CTAS_PARQUET;
+	enum ms_status status = MS_OK;
+
+	*out = *source;
+	out->inferred = false;
+	out->evidence = (struct ms_evidence){ 0 };
+	/* Iceberg has neither a null type nor times in milliseconds. */
+	if (source->kind == MS_NULL)
+		*out = (struct ms_type){ .kind = MS_STRING };
+	if (source->kind == MS_TIME && source->scale == 3 && parquet)
+		out->scale = 6;
+	if (ms_type_is_nested(source) && target->options->format == MS_CTAS_CSV)
+		return ms_fail(err, MS_EUSAGE,
+			       "CSV cannot hold a nested column; leave it out, or write another "
+			       "--format");
+	if (source->kind == MS_STRUCT && source->children.count == 0)
+		return ms_fail(err, MS_EUSAGE,
+			       "a struct without fields cannot be written; leave it out");
+	out->children.fields =
+		ms_arena_alloc(&target->arena, out->children.count, sizeof(struct ms_field));
+	for (size_t i = 0; i < out->children.count && status == MS_OK; i++)
+		status = describe_field(target, &source->children.fields[i],
+					&out->children.fields[i], err);
+	return status;
+}
+
+static enum ms_status describe_field(struct ms_target *target, const struct ms_field *source,
+				     struct ms_field *out, struct ms_error *err)
+{
+	*out = (struct ms_field){ source->name, .required = source->required, .id = MS_ID_NONE };
+	return describe_type(target, &source->type, &out->type, err);
+}
+
+static bool is_in_paths(const struct ms_target *target, size_t output)
+{
+	for (size_t i = 0; i < target->directory_count; i++)
+		if (target->outputs[i] == output)
+			return true;
+	return false;
+}
+
+static void order_fields(struct ms_target *target, const struct ms_ctas_plan *plan)
+{
+	target->key_count = plan->partition_count;
+	target->directory_count = target->options->hive ? plan->partition_count : 0;
+	target->keys = ms_arena_alloc(&target->arena, plan->partition_count, sizeof(size_t));
+	target->outputs = ms_arena_alloc(&target->arena, plan->output_count, sizeof(size_t));
+	for (size_t i = 0; i < plan->partition_count; i++)
+		target->keys[i] = target->options->hive ? i : plan->partition_by[i];
+	for (size_t i = 0; i < target->directory_count; i++)
+		target->outputs[target->schema.count++] = plan->partition_by[i];
+	for (size_t i = 0; i < plan->output_count; i++)
+		if (!is_in_paths(target, i))
+			target->outputs[target->schema.count++] = i;
+}
+
+static enum ms_status check_keys(struct ms_target *target, struct ms_error *err)
+{
+	for (size_t i = 0; i < target->key_count; i++) {
+		const struct ms_field *field = &target->schema.fields[target->keys[i]];
+
+		if (ms_family_of(&field->type) == MS_FAMILY_NONE)
+			return ms_fail(err, MS_EUSAGE,
+				       "partition column \"%s\" is %s; choose one of a simple type",
+				       field->name, ms_type_text(&target->arena, &field->type));
+	}
+	if (target->directory_count == target->schema.count)
+		return ms_fail(err, MS_EUSAGE,
+			       "--layout hive would leave no column in the files; select another "
+			       "column, or use --layout flat");
+	return MS_OK;
+}
+
+static void choose_remembered(struct ms_target *target)
+{
+	json_t *options = target->remembered = json_object();
+	json_t *names = json_array();
+
+	/* Paths and text have no types of their own. */
+	json_object_set_new(options, "schema",
+			    ms_provided_to_json(&(struct ms_provided){ target->schema }, NULL));
+	for (size_t i = 0; i < target->key_count; i++)
+		json_array_append_new(names,
+				      json_string(target->schema.fields[target->keys[i]].name));
+	if (target->key_count)
+		json_object_set(options, "partition_by", names);
+	json_decref(names);
+	if (target->options->format == MS_CTAS_CSV) {
+		json_object_set_new(options, "delimiter", json_string(","));
+		json_object_set_new(options, "header", json_true());
+	}
+}
+
+static const char *choose_extension(struct ms_target *target)
+{
+	enum ms_codec codec = target->options->codec;
+
+	if (target->options->format == MS_CTAS_PARQUET)
+		return ".parquet";
+	return ms_arena_printf(&target->arena, "%s%s",
+			       target->options->format == MS_CTAS_CSV ? ".csv" : ".json",
+			       codec == MS_CODEC_GZIP	? ".gz"
+			       : codec == MS_CODEC_ZSTD ? ".zst"
+							: "");
+}
+
+enum ms_status ms_target_init(struct ms_target *out, const struct ms_ctas_options *options,
+			      const struct ms_ctas_plan *plan, const struct ms_schema *result,
+			      struct ms_error *err)
+{
+	out->options = options;
+	out->extension = choose_extension(out);
+	order_fields(out, plan);
+	out->schema.fields = ms_arena_alloc(&out->arena, result->count, sizeof(struct ms_field));
+	for (size_t i = 0; i < result->count; i++) {
+		const struct ms_field *field = &result->fields[out->outputs[i]];
+
+		if (describe_field(out, field, &out->schema.fields[i], err) != MS_OK)
+			return ms_wrap(err, "column \"%s\"", field->name);
+	}
+	choose_remembered(out);
+	return check_keys(out, err);
+}
+
+void ms_target_release(struct ms_target *target)
+{
+	json_decref(target->remembered);
+	ms_arena_release(&target->arena);
+}
+
+enum ms_status ms_target_arrange(const struct ms_target *target, struct ms_arena *arena,
+				 const struct ms_batch *batch, struct ms_vector **out,
+				 struct ms_error *err)
+{
+	struct ms_vector *columns = *out =
+		ms_arena_alloc(arena, target->schema.count, sizeof(*columns));
+
+	for (size_t i = 0; i < target->schema.count; i++) {
+		const struct ms_field *field = &target->schema.fields[i];
+		const struct ms_vector *column = &batch->columns[target->outputs[i]];
+
+		if (ms_type_equal(column->type, &field->type))
+			columns[i] = *column;
+		else if (ms_vector_cast(arena, column, &field->type, &columns[i], err) != MS_OK)
+			return ms_wrap(err, "column \"%s\"", field->name);
+	}
+	return MS_OK;
+}
