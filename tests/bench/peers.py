@@ -1,0 +1,60 @@
+"""What DuckDB and Polars run. Each function prepares a query and returns the call to be timed."""
+
+import datasets
+import duckdb
+import polars as pl
+from answers import same
+
+
+def connect(threads):
+    db = duckdb.connect(config={"threads": threads, "autoinstall_known_extensions": False})
+    db.execute("set enable_progress_bar = false")
+    return db
+
+
+def parquet_source(root):
+    return f"read_parquet('{root}/**/*.parquet')"
+
+
+def log_source(root):
+    lines = (
+        f"read_csv('{root}/access.log', columns = {{'line': 'varchar'}}, header = false, "
+        "delim = '\x01', quote = '', escape = '', auto_detect = false)"
+    )
+    groups = f"regexp_extract(line, '^{datasets.LOG_REGEX}$', {datasets.LOG_FIELDS})"
+    return f"(select unnest({groups}) from {lines})"
+
+
+def duckdb_statistics(source, threads, detail):
+    """A new connection, so that only the operating system caches."""
+    db = connect(threads)
+    functions = ["count", "min", "max"] + ["approx_count_distinct"] * detail
+    query = f"select {', '.join(f'{f}(columns(*))' for f in functions)} from {source}"
+    return lambda: db.execute(query).fetchone()
+
+
+def polars_statistics(scan):
+    every = pl.all()
+    return lambda: (
+        scan()
+        .select(
+            every.count().name.suffix(" count"),
+            every.min().name.suffix(" min"),
+            every.max().name.suffix(" max"),
+            every.to_physical().approx_n_unique().name.suffix(" distinct"),
+        )
+        .collect(engine="streaming")
+        .row(0)
+    )
+
+
+def check_agreement(duckdb_row, polars_row):
+    """Counts and bounds, as text, since Polars leaves the dates of text formats unparsed."""
+    exact = len(duckdb_row) * 3 // 4
+    same("Polars' answer", *([str(v) for v in row[:exact]] for row in (polars_row, duckdb_row)))
+
+
+def duckdb_partition(source, dest, threads):
+    db = connect(threads)
+    query = f"copy (from {source}) to '{dest}' (format parquet, partition_by (l_shipmode))"
+    return lambda: db.execute(query)
