@@ -132,6 +132,23 @@ void ms_text_mend(struct ms_buf *out, struct ms_bytes text)
 	}
 }
 
+void ms_text_excerpt(struct ms_buf *out, struct ms_bytes text, size_t most)
+{
+	ms_buf_add_byte(out, '"');
+	for (size_t i = 0; i < text.size; i++) {
+		/* Cuts between characters; a NUL would end the message. */
+		if (i >= most + 3 || (i >= most && (text.data[i] & 0xc0) != 0x80)) {
+			ms_buf_add_text(out, "...");
+			break;
+		}
+		if (text.data[i])
+			ms_buf_add_byte(out, text.data[i]);
+		else
+			ms_buf_add_text(out, "\\x00");
+	}
+	ms_buf_add_byte(out, '"');
+}
+
 json_t *ms_json_bytes(struct ms_bytes text)
 {
 	struct ms_buf mended = { 0 };

@@ -25,6 +25,8 @@ size_t ms_text_distance(const char *a, const char *b);
 void ms_text_escape(struct ms_buf *out, struct ms_bytes text);
 /* Valid UTF-8: each invalid byte becomes the four characters \xNN. */
 void ms_text_mend(struct ms_buf *out, struct ms_bytes text);
+/* For a message: in quotes, and cut after about most bytes. */
+void ms_text_excerpt(struct ms_buf *out, struct ms_bytes text, size_t most);
 /* A new JSON string of the mended text; JSON null for a NULL pointer. */
 json_t *ms_json_bytes(struct ms_bytes text);
 json_t *ms_json_text(const char *text);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/text.h"
 #include "schema/calendar.h"
 #include "schema/infer.h"
 #include "schema/number.h"
@@ -159,22 +160,10 @@ bool ms_value_read(struct ms_arena *arena, const struct ms_type *type, struct ms
 enum ms_status ms_fail_value(struct ms_error *err, const struct ms_type *type, const char *format,
 			     struct ms_bytes text)
 {
-	enum { SHOWN = 80 };
 	struct ms_buf message = { 0 };
 
-	ms_buf_add_byte(&message, '"');
-	for (size_t i = 0; i < text.size; i++) {
-		/* Cuts between characters; a NUL would end the message. */
-		if (i >= SHOWN + 3 || (i >= SHOWN && (text.data[i] & 0xc0) != 0x80)) {
-			ms_buf_add_text(&message, "...");
-			break;
-		}
-		if (text.data[i])
-			ms_buf_add_byte(&message, text.data[i]);
-		else
-			ms_buf_add_text(&message, "\\x00");
-	}
-	ms_buf_add_text(&message, "\" does not convert to ");
+	ms_text_excerpt(&message, text, 80);
+	ms_buf_add_text(&message, " does not convert to ");
 	ms_type_format(&message, type);
 	if (format)
 		ms_buf_printf(&message, " with the format '%s'", format);

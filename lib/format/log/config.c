@@ -1,0 +1,265 @@
+#include "format/log/config.h"
+
+#include "format/log/layout.h"
+#include "schema/scanner.h"
+
+#define DEFAULT_MAX_ERRORS 10
+#define REGEX_PROPERTY "drill.logRegex.regex"
+#define MAX_ERRORS_PROPERTY "drill.logRegex.maxErrors"
+
+/* In an access log, a dash stands for null, and a backslash escapes a quote. */
+#define OR_DASH(group) "(?:-|(" group "))"
+#define IN_QUOTES "[^\"\\\\]*+(?:\\\\.[^\"\\\\]*+)*+"
+#define PROTOCOL "HTTP/[0-9.]++"
+/* A request that is not HTTP is all path. */
+#define PATH "[^\" \\\\]*+(?:(?:\\\\.| (?!" PROTOCOL "\"))[^\" \\\\]*+)*+"
+#define REQUEST "(?:-|(?:([A-Z][A-Z_-]*+) )?+(" PATH ")(?: (" PROTOCOL "))?+)"
+#define CLIENT "([^ ]++) " OR_DASH("[^ ]++") " " OR_DASH(".+?")
+#define WHEN "\\[([0-9]++/[^]]++)\\]"
+#define RESPONSE OR_DASH("[0-9]{3}") " " OR_DASH("[0-9]++")
+#define COMMON CLIENT " " WHEN " \"" REQUEST "\" " RESPONSE
+#define COMMON_COLUMNS \
+	"host VARCHAR, ident VARCHAR, `user` VARCHAR, " \
+	"`time` TIMESTAMP FORMAT 'dd/MMM/yyyy:HH:mm:ss Z', method VARCHAR, path VARCHAR, " \
+	"protocol VARCHAR, status INT, bytes BIGINT"
+
+static const struct preset {
+	const char *name, *regex, *columns;
+} presets[] = {
+	{ "common", COMMON, COMMON_COLUMNS },
+	/* nginx's sample configuration adds a field at the end. */
+	{ "combined", COMMON " \"" OR_DASH(IN_QUOTES) "\" \"" OR_DASH(IN_QUOTES) "\"(?: .*+)?+",
+	  COMMON_COLUMNS ", referer VARCHAR, user_agent VARCHAR" },
+	/* The traditional time has no year, so it stays text. */
+	{ "syslog",
+	  "(?:<[0-9]{1,3}>)?+([A-Z][a-z]{2} [ 0-9]?[0-9] [0-9:]{8}[.0-9]*+|[0-9-]{10}T[^ ]++) "
+	  "([^ ]++) ++(?:([^ \\[]+?)(?:\\[([0-9]{1,9})\\])?+:(?: |$))?+(.*+)",
+	  "`time` VARCHAR, host VARCHAR, program VARCHAR, pid INT, message VARCHAR" },
+};
+
+static const char *property_of(const struct ms_format_options *options, const char *name)
+{
+	return options->provided ? ms_provided_property(options->provided, name) : NULL;
+}
+
+static const char *text_at(const json_t *object, const char *key)
+{
+	const char *text = json_string_value(json_object_get(object, key));
+
+	return text && *text ? text : NULL;
+}
+
+static bool is_log_regex(const json_t *config)
+{
+	const char *type = text_at(config, "type");
+
+	return type && ms_is_word(ms_bytes_of(type), "logRegex");
+}
+
+/* Drill shows a config under its name, and that among a storage plugin's formats. Without
+ * exactly one there, this gives the whole, whose keys are then refused. */
+static json_t *config_of(const struct ms_format_options *options)
+{
+	json_t *whole = (json_t *)options->format_config;
+	json_t *formats = json_object_get(whole, "formats"), *found = NULL, *each;
+	const char *name;
+
+	json_object_foreach(formats ? formats : whole, name, each)
+	{
+		if (is_log_regex(each))
+			found = found ? whole : each;
+	}
+	return found ? found : whole;
+}
+
+/* NULL leaves it to the preset. */
+static const char *regex_of(const struct ms_format_options *options)
+{
+	const char *property = property_of(options, REGEX_PROPERTY);
+
+	if (options->regex)
+		return options->regex;
+	return property ? property : text_at(config_of(options), "regex");
+}
+
+bool ms_log_options_given(const struct ms_format_options *options)
+{
+	return regex_of(options) || options->log_preset;
+}
+
+const char *ms_log_extension(const struct ms_format_options *options)
+{
+	const char *extension = text_at(config_of(options), "extension");
+
+	return extension && *extension == '.' ? extension + 1 : extension;
+}
+
+static const char *drill_type(const char *type)
+{
+	static const char *const synonyms[][2] = { { "SMALLINT", "INT" },
+						   { "FLOAT4", "FLOAT" },
+						   { "FLOAT8", "DOUBLE" } };
+
+	for (size_t i = 0; type && i < MS_COUNT(synonyms); i++)
+		if (ms_is_word(ms_bytes_of(type), synonyms[i][0]))
+			return synonyms[i][1];
+	return type ? type : "VARCHAR";
+}
+
+struct key {
+	const char *name;
+	json_type type;
+	const char *type_name;
+};
+
+/* A misspelt key would silently change the result. Drill writes null for what is unset. */
+static enum ms_status check_keys(json_t *object, const struct key *keys, size_t count,
+				 const char *all, struct ms_error *err)
+{
+	const char *name;
+	json_t *value;
+
+	if (!json_is_object(object))
+		return ms_fail(err, MS_EUSAGE, "it must be an object with %s", all);
+	json_object_foreach(object, name, value)
+	{
+		size_t i = 0;
+
+		while (i < count && strcmp(keys[i].name, name) != 0)
+			i++;
+		if (i == count)
+			return ms_fail(err, MS_EUSAGE, "\"%s\" is unknown; give one object with %s",
+				       name, all);
+		if (!json_is_null(value) && json_typeof(value) != keys[i].type)
+			return ms_fail(err, MS_EUSAGE, "\"%s\" must be %s", name,
+				       keys[i].type_name);
+	}
+	return MS_OK;
+}
+
+/* Appends it in the shape of a schema file's column. */
+static enum ms_status add_field(json_t *columns, json_t *field, struct ms_error *err)
+{
+	static const struct key keys[] = { { "fieldName", JSON_STRING, "a string" },
+					   { "fieldType", JSON_STRING, "a string" },
+					   { "format", JSON_STRING, "a string" } };
+
+	if (check_keys(field, keys, MS_COUNT(keys), "fieldName, fieldType and format", err))
+		return ms_error_status(err);
+	if (!text_at(field, "fieldName"))
+		return ms_fail(err, MS_EUSAGE, "it needs a fieldName");
+	json_array_append_new(
+		columns, json_pack("{ss ss ss s{ss*}}", "name", text_at(field, "fieldName"), "type",
+				   drill_type(text_at(field, "fieldType")), "mode", "OPTIONAL",
+				   "properties", "drill.format", text_at(field, "format")));
+	return MS_OK;
+}
+
+static enum ms_status read_fields(struct ms_arena *arena, const json_t *fields,
+				  struct ms_schema *out, struct ms_error *err)
+{
+	json_t *columns = json_array();
+	json_t *file = json_pack("{si s{so}}", "version", 1, "schema", "columns", columns);
+	struct ms_provided provided;
+	enum ms_status status = MS_OK;
+
+	for (size_t i = 0; status == MS_OK && i < json_array_size(fields); i++)
+		if (add_field(columns, json_array_get(fields, i), err) != MS_OK)
+			status = ms_wrap(err, "field %zu of \"schema\"", i + 1);
+	if (status == MS_OK &&
+	    (status = ms_provided_from_json(arena, file, &provided, err)) == MS_OK)
+		*out = ms_schema_copy(arena, &provided.schema);
+	json_decref(file);
+	return status;
+}
+
+static enum ms_status read_config(struct ms_arena *arena, json_t *config, struct ms_log_config *out,
+				  struct ms_error *err)
+{
+	static const struct key keys[] = {
+		{ "type", JSON_STRING, "a string" },
+		{ "regex", JSON_STRING, "a string" },
+		{ "extension", JSON_STRING, "a string" },
+		{ "maxErrors", JSON_INTEGER, "a whole number" },
+		{ "schema", JSON_ARRAY, "a list" },
+	};
+	const json_t *max_errors = json_object_get(config, "maxErrors");
+
+	if (text_at(config, "type") && !is_log_regex(config))
+		return ms_fail(err, MS_EUSAGE, "its type is \"%s\"; give one logRegex config",
+			       text_at(config, "type"));
+	if (check_keys(config, keys, MS_COUNT(keys), "type, regex, extension, maxErrors and schema",
+		       err) != MS_OK)
+		return ms_error_status(err);
+	if (json_is_integer(max_errors) && (out->max_errors = json_integer_value(max_errors)) < 0)
+		return ms_fail(err, MS_EUSAGE, "\"maxErrors\" must not be negative");
+	return read_fields(arena, json_object_get(config, "schema"), &out->columns, err);
+}
+
+/* Its columns go with its regex, so it gives way as a whole to any other. */
+static enum ms_status apply_preset(struct ms_arena *arena, const char *name,
+				   struct ms_log_config *out, struct ms_error *err)
+{
+	const struct preset *preset = presets;
+	struct ms_provided provided;
+
+	while (!ms_is_word(ms_bytes_of(name), preset->name))
+		if (++preset == presets + MS_COUNT(presets))
+			return ms_fail(err, MS_EUSAGE,
+				       "--log-preset: \"%s\" is unknown; "
+				       "give common, combined or syslog",
+				       name);
+	if (out->regex)
+		return MS_OK;
+	out->regex = preset->regex;
+	if (out->columns.count)
+		return MS_OK;
+	if (ms_provided_parse(arena, preset->columns, &provided, err) != MS_OK)
+		return ms_error_status(err);
+	out->columns = provided.schema;
+	return MS_OK;
+}
+
+static enum ms_status read_max_errors(const char *text, int64_t *out, struct ms_error *err)
+{
+	struct ms_scanner in = ms_scanner_on(ms_bytes_of(text));
+
+	if (ms_scan_digits(&in, 1, 18, out) && ms_scan_done(&in))
+		return MS_OK;
+	return ms_fail(err, MS_EUSAGE, MAX_ERRORS_PROPERTY " must be a whole number, not \"%s\"",
+		       text);
+}
+
+enum ms_status ms_log_config_resolve(struct ms_arena *arena,
+				     const struct ms_format_options *options,
+				     struct ms_log_config *out, struct ms_error *err)
+{
+	const char *max_errors = property_of(options, MAX_ERRORS_PROPERTY);
+
+	*out = (struct ms_log_config){ regex_of(options), DEFAULT_MAX_ERRORS };
+	if (options->format_config && read_config(arena, config_of(options), out, err) != MS_OK)
+		return ms_wrap(err, "--format-config");
+	if (options->log_preset && apply_preset(arena, options->log_preset, out, err) != MS_OK)
+		return ms_error_status(err);
+	if (max_errors && read_max_errors(max_errors, &out->max_errors, err) != MS_OK)
+		return ms_error_status(err);
+	if (options->max_errors >= 0)
+		out->max_errors = options->max_errors;
+	return MS_OK;
+}
+
+enum ms_status ms_log_options_check(const struct ms_format_options *options, struct ms_error *err)
+{
+	struct ms_arena arena = { 0 };
+	struct ms_log_layout layout = { 0 };
+	struct ms_log_config config;
+	enum ms_status status = ms_log_config_resolve(&arena, options, &config, err);
+
+	/* A config may leave the regex to a .drill.schema that is yet to be read. */
+	if (status == MS_OK && config.regex)
+		status = ms_log_layout_make(&layout, &arena, config.regex, &config.columns,
+					    options->provided, err);
+	ms_regex_free(layout.regex);
+	ms_arena_release(&arena);
+	return status;
+}

@@ -1,0 +1,85 @@
+#include "format/log/layout.h"
+
+#include "base/intern.h"
+#include "schema/match.h"
+
+static struct ms_field field_of_group(struct ms_arena *arena, const struct ms_regex *regex,
+				      size_t group)
+{
+	const char *name = ms_regex_group_name(regex, group);
+
+	return (struct ms_field){
+		.name = name ? ms_arena_strdup(arena, name)
+			     : ms_arena_printf(arena, "field_%zu", group),
+		.type = { MS_STRING, .forms = MS_FORM_PLAIN },
+	};
+}
+
+/* Cells convert straight to the provided type. The config still says how a date is written,
+ * unless the provided column does. */
+static void retype(struct ms_arena *arena, struct ms_schema *columns,
+		   const struct ms_schema *provided)
+{
+	size_t *found = ms_arena_alloc(arena, provided->count, sizeof(*found));
+
+	ms_schema_match(provided, columns, found);
+	for (size_t i = 0; i < provided->count; i++) {
+		struct ms_field field = provided->fields[i];
+
+		if (found[i] == MS_ABSENT)
+			continue;
+		if (!field.format && ms_type_is_temporal(&field.type))
+			field.format = columns->fields[found[i]].format;
+		columns->fields[found[i]] = field;
+	}
+}
+
+static enum ms_status check_names(const struct ms_schema *columns, struct ms_error *err)
+{
+	struct ms_intern names = { 0 };
+	enum ms_status status = MS_OK;
+
+	for (size_t i = 0; status == MS_OK && i < columns->count; i++) {
+		const char *name = columns->fields[i].name;
+		size_t first = ms_intern_bytes(&names, ms_bytes_of(name));
+
+		if (first != i)
+			status = ms_fail(err, MS_EUSAGE,
+					 "groups %zu and %zu of the regex are both named \"%s\"; "
+					 "listed columns take the groups in order",
+					 first + 1, i + 1, name);
+	}
+	ms_intern_release(&names);
+	return status;
+}
+
+enum ms_status ms_log_layout_make(struct ms_log_layout *out, struct ms_arena *arena,
+				  const char *regex, const struct ms_schema *configured,
+				  const struct ms_provided *provided, struct ms_error *err)
+{
+	const struct ms_schema *listed =
+		provided && !configured->count ? &provided->schema : configured;
+	struct ms_schema *columns = &out->columns;
+
+	if (ms_regex_compile(&out->regex, regex, err) != MS_OK)
+		return ms_error_status(err);
+	columns->count = ms_regex_groups(out->regex);
+	if (!columns->count)
+		return ms_fail(err, MS_EUSAGE,
+			       "the regex has no group; put parentheses around each column");
+	if (configured->count > columns->count)
+		return ms_fail(err, MS_EUSAGE,
+			       "--format-config lists %zu fields, but the regex has %zu group%s",
+			       configured->count, columns->count, columns->count == 1 ? "" : "s");
+	columns->fields = ms_arena_alloc(arena, columns->count, sizeof(*columns->fields));
+	for (size_t i = 0; i < columns->count; i++)
+		columns->fields[i] = i < listed->count ? listed->fields[i]
+						       : field_of_group(arena, out->regex, i);
+	if (provided && configured->count)
+		retype(arena, columns, &provided->schema);
+	for (size_t i = 0; i < columns->count; i++) {
+		columns->fields[i].origin = MS_FROM_DATA;
+		columns->fields[i].id = MS_ID_NONE;
+	}
+	return check_names(columns, err);
+}

@@ -1,0 +1,20 @@
+/* A log's regex, and the column that each of its groups gives. */
+#ifndef MS_FORMAT_LOG_LAYOUT_H
+#define MS_FORMAT_LOG_LAYOUT_H
+
+#include "format/log/regex.h"
+#include "schema/provided.h"
+
+struct ms_log_layout {
+	struct ms_regex *regex;
+	struct ms_schema columns; /* one a group */
+};
+
+/* configured are the config's columns; provided may be NULL. Borrows both. The caller frees
+ * out->regex, also after a failure. */
+MS_CHECKED enum ms_status ms_log_layout_make(struct ms_log_layout *out, struct ms_arena *arena,
+					     const char *regex, const struct ms_schema *configured,
+					     const struct ms_provided *provided,
+					     struct ms_error *err);
+
+#endif
