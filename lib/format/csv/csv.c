@@ -1,20 +1,14 @@
-/* Delimited text as a format.
- *
- * Whether a line end lies inside a quoted cell depends on all the text before it. So the first
- * row of a split is found by skimming the split before, when it is first needed. */
-#include <pthread.h>
+/* Delimited text as a format. */
 #include <stdatomic.h>
 
 #include "format/csv/reader.h"
+#include "format/text/starts.h"
 
 struct csv_file {
 	struct ms_csv_layout layout;
 	atomic_bool blank_rows;
-
-	pthread_mutex_t lock;
-	/* For the first splits, the first row that starts in or after each. */
-	uint64_t *starts;
-	size_t known;
+	/* Whether a line end lies inside a quoted cell depends on all the text before it. */
+	struct ms_starts starts;
 };
 
 struct csv_split {
@@ -41,13 +35,20 @@ static enum ms_status guess(struct ms_data_file *file, struct ms_csv_reader *rea
 	return MS_OK;
 }
 
+static enum ms_status skim(struct ms_window *window, size_t split, struct ms_error *err)
+{
+	const struct csv_file *csv = window->file->state;
+
+	return ms_csv_skim(&csv->layout.dialect, window, ms_text_split_end(window->file, split),
+			   err);
+}
+
 static enum ms_status csv_open(struct ms_data_file *file, struct ms_error *err)
 {
 	struct csv_file *csv = file->state = ms_arena_alloc(&file->arena, 1, sizeof(*csv));
 	struct ms_csv_reader reader = { .layout = &csv->layout };
 	enum ms_status status;
 
-	pthread_mutex_init(&csv->lock, NULL);
 	ms_text_split(file);
 	if ((status = ms_window_open(&reader.window, file, 0, err)) != MS_OK)
 		goto out;
@@ -55,7 +56,7 @@ static enum ms_status csv_open(struct ms_data_file *file, struct ms_error *err)
 	status = ms_csv_layout_find(&csv->layout, &file->arena, &reader.window, &reader.rows, err);
 	if (status != MS_OK)
 		goto out;
-	*MS_PUSH(csv->starts, csv->known) = csv->layout.start;
+	ms_starts_init(&csv->starts, skim, csv->layout.start);
 	if (!file->skip_guess)
 		status = guess(file, &reader, err);
 out:
@@ -67,24 +68,7 @@ static void csv_close(struct ms_data_file *file)
 {
 	struct csv_file *csv = file->state;
 
-	pthread_mutex_destroy(&csv->lock);
-	free(csv->starts);
-}
-
-/* Finds one more start. The caller holds the lock. */
-static enum ms_status skim(const struct ms_data_file *file, struct ms_error *err)
-{
-	struct csv_file *csv = file->state;
-	struct ms_window window;
-	enum ms_status status = ms_window_open(&window, file, csv->starts[csv->known - 1], err);
-
-	if (status == MS_OK)
-		status = ms_csv_skim(&csv->layout.dialect, &window, file->splits[csv->known].offset,
-				     err);
-	if (status == MS_OK)
-		*MS_PUSH(csv->starts, csv->known) = window.offset + window.at;
-	ms_window_close(&window);
-	return status;
+	ms_starts_release(&csv->starts);
 }
 
 static enum ms_status csv_begin(void **out, const struct ms_data_file *file, size_t index,
@@ -92,31 +76,13 @@ static enum ms_status csv_begin(void **out, const struct ms_data_file *file, siz
 {
 	struct csv_split *split = *out = ms_alloc(1, sizeof(*split));
 	struct csv_file *csv = file->state;
-	enum ms_status status = MS_OK;
 
 	*split = (struct csv_split){
 		{ .layout = &csv->layout, .end = ms_text_split_end(file, index) }, csv, index
 	};
-	pthread_mutex_lock(&csv->lock);
-	while (status == MS_OK && csv->known <= index)
-		status = skim(file, err);
-	if (status == MS_OK)
-		status = ms_window_open(&split->reader.window, file, csv->starts[index], err);
-	pthread_mutex_unlock(&csv->lock);
-	return status == MS_OK ? ms_csv_reader_start(&split->reader, request, err) : status;
-}
-
-/* A split that was read to its end needs no skimming. */
-static void share_end(const struct csv_split *split)
-{
-	const struct ms_window *window = &split->reader.window;
-	struct csv_file *csv = split->csv;
-
-	if (pthread_mutex_trylock(&csv->lock) != 0)
-		return;
-	if (csv->known == split->index + 1)
-		*MS_PUSH(csv->starts, csv->known) = window->offset + window->at;
-	pthread_mutex_unlock(&csv->lock);
+	if (ms_starts_open(&csv->starts, file, index, &split->reader.window, err) != MS_OK)
+		return ms_error_status(err);
+	return ms_csv_reader_start(&split->reader, request, err);
 }
 
 static enum ms_status csv_next(void *context, struct ms_batch *batch, struct ms_error *err)
@@ -128,7 +94,7 @@ static enum ms_status csv_next(void *context, struct ms_batch *batch, struct ms_
 	if (split->reader.blank_rows)
 		split->csv->blank_rows = true;
 	if (!batch->rows)
-		share_end(split);
+		ms_starts_share(&split->csv->starts, split->index, &split->reader.window);
 	return MS_OK;
 }
 

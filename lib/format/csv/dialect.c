@@ -116,7 +116,7 @@ static enum ms_status skip_preamble(struct ms_csv_dialect *dialect, struct ms_wi
 		ms_error_set(err, MS_ECORRUPT,
 			     "the text holds NUL bytes; if it is UTF-16, give --encoding UTF-16%s",
 			     line.data[0] ? "LE" : "BE");
-		return ms_text_locate(window->file, window->offset + window->at, err);
+		return ms_text_locate(window->file, ms_window_place(window), err);
 	}
 	return MS_OK;
 }

@@ -338,6 +338,6 @@ enum ms_status ms_csv_layout_find(struct ms_csv_layout *out, struct ms_arena *ar
 		name_columns(out, &sample);
 		out->advice = advise(out, &sample);
 	}
-	out->start = window->offset + window->at;
+	out->start = ms_window_place(window);
 	return MS_OK;
 }

@@ -194,11 +194,6 @@ void ms_csv_peek(struct ms_csv_rows *rows, const struct ms_csv_dialect *dialect,
 	keep_rows(rows, &scan);
 }
 
-static bool is_done(const struct ms_window *window, uint64_t end)
-{
-	return window->offset + window->at >= end || (window->ended && window->at == window->size);
-}
-
 static enum ms_status fail(const struct ms_window *window, enum outcome outcome, size_t place,
 			   struct ms_error *err)
 {
@@ -236,7 +231,7 @@ static enum ms_status advance(struct ms_csv_scan *scan, struct ms_window *window
 enum ms_status ms_csv_read(struct ms_csv_rows *rows, const struct ms_csv_dialect *dialect,
 			   struct ms_window *window, uint64_t end, struct ms_error *err)
 {
-	for (rows->count = 0; !rows->count && !is_done(window, end);) {
+	for (rows->count = 0; !rows->count && !ms_window_reached(window, end);) {
 		struct ms_csv_scan scan = recording(rows, dialect, window, MS_BATCH_ROWS);
 
 		if (advance(&scan, window, end, err) != MS_OK)
@@ -249,7 +244,7 @@ enum ms_status ms_csv_read(struct ms_csv_rows *rows, const struct ms_csv_dialect
 enum ms_status ms_csv_skim(const struct ms_csv_dialect *dialect, struct ms_window *window,
 			   uint64_t end, struct ms_error *err)
 {
-	while (!is_done(window, end))
+	while (!ms_window_reached(window, end))
 		if (advance(&(struct ms_csv_scan){ dialect }, window, end, err) != MS_OK)
 			return ms_error_status(err);
 	return MS_OK;

@@ -1,0 +1,6 @@
+lib_libcore_la_SOURCES += lib/format/json/json.c
+lib_libcore_la_SOURCES += lib/format/json/columns.c lib/format/json/columns.h
+lib_libcore_la_SOURCES += lib/format/json/parse.c lib/format/json/parse.h
+lib_libcore_la_SOURCES += lib/format/json/records.c lib/format/json/records.h
+lib_libcore_la_SOURCES += lib/format/json/token.c lib/format/json/token.h
+lib_libcore_la_SOURCES += lib/format/json/tree.c lib/format/json/tree.h

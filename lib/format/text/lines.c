@@ -40,14 +40,6 @@ enum ms_status ms_lines_open(struct ms_lines *lines, const struct ms_data_file *
 	return split ? ms_window_skip_line(&lines->window, err) : MS_OK;
 }
 
-static bool is_done(const struct ms_lines *lines)
-{
-	const struct ms_window *window = &lines->window;
-
-	return window->offset + window->at >= lines->end ||
-	       (window->ended && window->at == window->size);
-}
-
 /* Takes whole lines from the window. Most files lack one kind of line end, so the next of each
  * kind is looked for only once the last is passed. */
 static size_t take(struct ms_lines *lines, struct ms_bytes *out, size_t most)
@@ -55,7 +47,7 @@ static size_t take(struct ms_lines *lines, struct ms_bytes *out, size_t most)
 	struct ms_window *window = &lines->window;
 	size_t lf = find(window, window->at, '\n'), cr = find(window, window->at, '\r'), count = 0;
 
-	while (count < most && !is_done(lines)) {
+	while (count < most && !ms_window_reached(&lines->window, lines->end)) {
 		size_t start = window->at, end;
 
 		if (lf < start)
@@ -75,7 +67,7 @@ static size_t take(struct ms_lines *lines, struct ms_bytes *out, size_t most)
 enum ms_status ms_lines_next(struct ms_lines *lines, struct ms_bytes *out, size_t most,
 			     size_t *count, struct ms_error *err)
 {
-	while (!(*count = take(lines, out, most)) && !is_done(lines))
+	while (!(*count = take(lines, out, most)) && !ms_window_reached(&lines->window, lines->end))
 		if (ms_window_fill(&lines->window, err) != MS_OK)
 			return ms_error_status(err);
 	return MS_OK;

@@ -45,6 +45,17 @@ MS_CHECKED enum ms_status ms_window_open(struct ms_window *window, const struct 
 MS_CHECKED enum ms_status ms_window_fill(struct ms_window *window, struct ms_error *err);
 void ms_window_close(struct ms_window *window); /* accepts a zeroed one */
 
+static inline uint64_t ms_window_place(const struct ms_window *window)
+{
+	return window->offset + window->at;
+}
+
+/* Whether the reader's place is at the offset end or past it, or at the end of the text. */
+static inline bool ms_window_reached(const struct ms_window *window, uint64_t end)
+{
+	return ms_window_place(window) >= end || (window->ended && window->at == window->size);
+}
+
 static inline uint64_t ms_window_offset_of(const struct ms_window *window, const uint8_t *place)
 {
 	return window->offset + (uint64_t)(place - window->data);

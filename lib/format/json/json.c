@@ -1,0 +1,182 @@
+/* JSON as a format. */
+#include <stdatomic.h>
+
+#include "format/json/columns.h"
+#include "format/json/records.h"
+#include "format/text/starts.h"
+
+/* The values of a batch, counting missing ones, give or take a row. */
+#define MOST_CELLS ((size_t)1 << 19)
+
+struct json_file {
+	enum ms_json_shape shape;
+	struct ms_starts starts; /* MS_JSON_LINES needs only the first */
+	atomic_bool repeated_keys;
+};
+
+struct json_split {
+	struct json_file *json;
+	size_t index;
+	struct ms_json_records records;
+	struct ms_json_tree tree;
+	struct ms_json_columns columns;
+	struct ms_arena batch_arena;
+	bool misfit; /* batches have ended early */
+};
+
+static enum ms_status skim(struct ms_window *window, size_t split, struct ms_error *err)
+{
+	const struct json_file *json = window->file->state;
+	struct ms_json_records records = { *window };
+	enum ms_status status = ms_json_records_start(&records, json->shape, split, NULL, err);
+	size_t count;
+
+	while (status == MS_OK && !records.done)
+		status = ms_json_records_next(&records, SIZE_MAX, &count, err);
+	*window = records.window;
+	return status;
+}
+
+/* Takes a split whose window is open. */
+static enum ms_status start(struct json_split *split, const struct ms_request *request,
+			    struct ms_error *err)
+{
+	ms_json_tree_init(&split->tree, split->records.window.file->options);
+	if (ms_json_columns_start(&split->columns, request, err) != MS_OK)
+		return ms_error_status(err);
+	return ms_json_records_start(&split->records, split->json->shape, split->index,
+				     &split->tree, err);
+}
+
+static void release(struct json_split *split)
+{
+	ms_json_records_release(&split->records);
+	ms_json_tree_release(&split->tree);
+	ms_json_columns_release(&split->columns);
+	ms_arena_release(&split->batch_arena);
+}
+
+/* Leaves the batch without rows at the end, and when they did not fit a guess. */
+static enum ms_status read_batch(struct json_split *split, struct ms_batch *batch,
+				 struct ms_error *err)
+{
+	const struct ms_window *window = &split->records.window;
+	struct ms_json_columns *columns = &split->columns;
+	size_t most = MS_MIN(MS_BATCH_ROWS, MOST_CELLS / (columns->width + 1) + 1);
+
+	ms_arena_reset(&split->batch_arena);
+	if (ms_json_records_next(&split->records, most, &batch->rows, err) != MS_OK)
+		return ms_error_status(err);
+	if (batch->rows && !split->misfit &&
+	    ms_json_columns_make(columns, &split->tree.root, &split->batch_arena, batch->columns,
+				 err) != MS_OK) {
+		if (!columns->request->observe || !columns->inferred)
+			return ms_text_locate(window->file,
+					      ms_window_offset_of(window, columns->misfit), err);
+		split->misfit = true;
+	}
+	ms_json_end_batch(&split->tree.root, &split->batch_arena, columns->request->observe);
+	if (split->misfit)
+		batch->rows = 0;
+	return MS_OK;
+}
+
+static enum ms_status guess(struct ms_data_file *file, struct json_split *split,
+			    struct ms_error *err)
+{
+	const struct ms_schema nothing = { 0 };
+	const struct ms_request request = { &nothing, .observe = true };
+	struct ms_batch batch = { 0 };
+
+	if (start(split, &request, err) != MS_OK || read_batch(split, &batch, err) != MS_OK)
+		return ms_error_status(err);
+	file->schema = ms_json_schema(&split->tree.root, &file->arena);
+	return MS_OK;
+}
+
+static enum ms_status json_open(struct ms_data_file *file, struct ms_error *err)
+{
+	struct json_file *json = file->state = ms_arena_alloc(&file->arena, 1, sizeof(*json));
+	struct json_split head = { json };
+	struct ms_window *window = &head.records.window;
+	enum ms_status status;
+
+	ms_text_split(file);
+	if ((status = ms_window_open(window, file, 0, err)) != MS_OK)
+		goto out;
+	window->step = MS_HEAD_BYTES;
+	if ((status = ms_json_shape_find(window, &json->shape, err)) != MS_OK)
+		goto out;
+	ms_starts_init(&json->starts, skim, ms_window_place(window));
+	if (!file->skip_guess)
+		status = guess(file, &head, err);
+out:
+	release(&head);
+	return status;
+}
+
+static void json_close(struct ms_data_file *file)
+{
+	ms_starts_release(&((struct json_file *)file->state)->starts);
+}
+
+static enum ms_status json_begin(void **out, const struct ms_data_file *file, size_t index,
+				 const struct ms_request *request, struct ms_error *err)
+{
+	struct json_split *split = *out = ms_alloc(1, sizeof(*split));
+	struct ms_window *window = &split->records.window;
+	enum ms_status status;
+
+	split->json = file->state;
+	split->index = index;
+	if (index && split->json->shape == MS_JSON_LINES)
+		status = ms_window_open(window, file, file->splits[index].offset, err);
+	else
+		status = ms_starts_open(&split->json->starts, file, index, window, err);
+	return status == MS_OK ? start(split, request, err) : status;
+}
+
+static enum ms_status json_next(void *context, struct ms_batch *batch, struct ms_error *err)
+{
+	struct json_split *split = context;
+
+	do {
+		if (read_batch(split, batch, err) != MS_OK)
+			return ms_error_status(err);
+	} while (!batch->rows && !split->records.done);
+	if (split->records.parser.repeated_keys)
+		split->json->repeated_keys = true;
+	if (!batch->rows && split->json->shape != MS_JSON_LINES)
+		ms_starts_share(&split->json->starts, split->index, &split->records.window);
+	return MS_OK;
+}
+
+static struct ms_schema json_observed(void *context, struct ms_arena *arena)
+{
+	return ms_json_schema(&((struct json_split *)context)->tree.root, arena);
+}
+
+static void json_end(void *context)
+{
+	release(context);
+	free(context);
+}
+
+static const char *json_advice(const struct ms_data_file *file)
+{
+	const struct json_file *json = file->state;
+
+	return json->repeated_keys ? "some object has a key twice; the last value counts" : NULL;
+}
+
+const struct ms_format ms_format_json = {
+	.name = "JSON",
+	.infers = true,
+	.open = json_open,
+	.close = json_close,
+	.begin = json_begin,
+	.next = json_next,
+	.observed = json_observed,
+	.end = json_end,
+	.advice = json_advice,
+};

@@ -1,0 +1,216 @@
+/* Each function here takes the start of something and returns its end, or NULL after a fault. A
+ * NULL node stands for values that are not kept. */
+#include "format/json/parse.h"
+
+#include "base/limits.h"
+
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+static const uint8_t *parse_nested(struct ms_json_parser *parser, const uint8_t *at,
+				   struct ms_json_node *node, unsigned depth);
+
+static const uint8_t *fail(struct ms_json_parser *parser, enum ms_json_fault fault,
+			   const uint8_t *place)
+{
+	parser->fault = fault;
+	parser->fault_place = place;
+	return NULL;
+}
+
+MS_INLINE const uint8_t *keep(struct ms_json_parser *parser, struct ms_json_node *node,
+			      uint32_t owner, uint8_t kind, const uint8_t *start,
+			      const uint8_t *end)
+{
+	uint32_t index;
+
+	if (!node)
+		return end;
+	if (UNLIKELY(node->count == node->capacity) && !ms_json_grow(node))
+		return fail(parser, MS_JSON_TOO_LONG, start);
+	index = node->count++;
+	node->text[index] = ms_bytes_at(start, (size_t)(end - start));
+	node->owners[index] = owner;
+	node->kinds[index] = kind;
+	return end;
+}
+
+/* From where a string's plain text stops to its closing quote. */
+static const uint8_t *parse_escapes(struct ms_json_parser *parser, const uint8_t *at)
+{
+	while (*at == '\\') {
+		int32_t point;
+		const uint8_t *end = ms_json_escape_end(at, &point);
+
+		if (!end)
+			return fail(parser, point ? MS_JSON_HALF_PAIR : MS_JSON_BAD_ESCAPE, at);
+		at = *end == '\\' ? end : parser->find_plain_end(end);
+	}
+	return *at == '"' ? at : fail(parser, MS_JSON_CONTROL, at);
+}
+
+MS_INLINE const uint8_t *parse_string(struct ms_json_parser *parser, const uint8_t *at,
+				      struct ms_json_node *node, uint32_t owner)
+{
+	const uint8_t *end = parser->find_plain_end(++at);
+	uint8_t kind = MS_JSON_STRING;
+
+	if (UNLIKELY(*end != '"')) {
+		kind = MS_JSON_ESCAPED;
+		if (!(end = parse_escapes(parser, end)))
+			return NULL;
+	}
+	return keep(parser, node, owner, kind, at, end) ? end + 1 : NULL;
+}
+
+MS_INLINE const uint8_t *parse_value(struct ms_json_parser *parser, const uint8_t *at,
+				     struct ms_json_node *node, uint32_t owner, unsigned depth)
+{
+	const uint8_t *end;
+
+	if (UNLIKELY(*at <= ' '))
+		at = ms_json_skip_space(at);
+	if (*at == '"')
+		return parse_string(parser, at, node, owner);
+	if (*at <= '9' && (end = ms_json_number_end(at)))
+		return keep(parser, node, owner, MS_JSON_BARE, at, end);
+	if (memcmp(at, "null", 4) == 0)
+		return keep(parser, node, owner, MS_JSON_NULL, at, at + 4);
+	if (*at == '{' || *at == '[')
+		return keep(parser, node, owner, *at == '{' ? MS_JSON_OBJECT : MS_JSON_ARRAY, at,
+			    at)
+			       ? parse_nested(parser, at, node, depth + 1)
+			       : NULL;
+	if ((end = ms_json_word_end(at)))
+		return keep(parser, node, owner, MS_JSON_BARE, at, end);
+	return fail(parser, MS_JSON_NO_VALUE, at);
+}
+
+/* A key and its colon, up to the value. *name is what lies between the quotes. */
+static const uint8_t *parse_key(struct ms_json_parser *parser, const uint8_t *at,
+				struct ms_json_node *node, uint32_t owner, struct ms_bytes *name)
+{
+	const uint8_t *end;
+
+	at = ms_json_skip_space(at);
+	if (*at != '"')
+		return fail(parser, MS_JSON_NO_KEY, at);
+	if (!(end = parse_string(parser, at, node, owner)))
+		return NULL;
+	*name = ms_bytes_at(at + 1, (size_t)(end - at) - 2);
+	end = ms_json_skip_space(end);
+	return *end == ':' ? ms_json_skip_space(end + 1) : fail(parser, MS_JSON_NO_COLON, end);
+}
+
+/* A key that was not expected, and is from now on. */
+static const uint8_t *learn_key(struct ms_json_parser *parser, const uint8_t *at,
+				struct ms_json_node *node, struct ms_json_node **expected)
+{
+	struct ms_json_node *member;
+	struct ms_bytes name;
+	const uint8_t *end = parse_key(parser, at, NULL, 0, &name);
+
+	if (!end)
+		return NULL;
+	if (memchr(name.data, '\\', name.size)) {
+		ms_arena_reset(&parser->scratch);
+		name = ms_json_unescape(&parser->scratch, name);
+		if (memchr(name.data, '\0', name.size))
+			return fail(parser, MS_JSON_NUL_IN_KEY, at);
+	}
+	if (!(member = *expected = ms_json_member(parser->tree, node, name)))
+		return fail(parser, MS_JSON_TOO_WIDE, at);
+	member->spelling_size = (size_t)(end - at) <= sizeof(member->spelling) ? end - at : 0;
+	memcpy(member->spelling, at, member->spelling_size);
+	return end;
+}
+
+MS_INLINE bool is_spelled(const struct ms_json_node *member, const uint8_t *at)
+{
+	return member && member->spelling_size &&
+	       memcmp(at, member->spelling, member->spelling_size) == 0;
+}
+
+/* These two start at the opening bracket, before a first item, and stop at the first thing after
+ * an item that is no comma. */
+static const uint8_t *parse_members(struct ms_json_parser *parser, const uint8_t *at,
+				    struct ms_json_node *node, unsigned depth)
+{
+	struct ms_json_node **expected = &node->first, *member;
+	uint32_t owner = node->count - 1;
+
+	do {
+		if (is_spelled(*expected, ++at))
+			at += (*expected)->spelling_size;
+		else if (!(at = learn_key(parser, at, node, expected)))
+			return NULL;
+		member = *expected;
+		if (UNLIKELY(member->count && member->owners[member->count - 1] == owner)) {
+			parser->repeated_keys = true;
+			ms_json_forget(member, member->text[member->count - 1].data);
+		}
+		if (!(at = parse_value(parser, at, member, owner, depth)))
+			return NULL;
+		expected = &member->next;
+	} while (*at == ',' || *(at = ms_json_skip_space(at)) == ',');
+	return at;
+}
+
+static const uint8_t *parse_items(struct ms_json_parser *parser, const uint8_t *at,
+				  struct ms_json_node *node, unsigned depth)
+{
+	struct ms_json_node *key = node ? node->key : NULL, *element = node ? node->element : NULL;
+	uint32_t owner = node ? node->count - 1 : 0;
+	bool keyed = *at == '{';
+	struct ms_bytes name;
+
+	do {
+		at++;
+		if (keyed && !(at = parse_key(parser, at, key, owner, &name)))
+			return NULL;
+		if (!(at = parse_value(parser, at, element, owner, depth)))
+			return NULL;
+	} while (*(at = ms_json_skip_space(at)) == ',');
+	return at;
+}
+
+/* An object or array, which is the node's last value. */
+static const uint8_t *parse_nested(struct ms_json_parser *parser, const uint8_t *at,
+				   struct ms_json_node *node, unsigned depth)
+{
+	bool object = *at == '{', has_items = ms_json_opens_as(node, object ? MS_MAP : MS_ARRAY);
+	const uint8_t *end = ms_json_skip_space(at + 1);
+	uint8_t closing = object ? '}' : ']';
+
+	if (depth > MS_MAX_DEPTH)
+		return fail(parser, MS_JSON_TOO_DEEP, at);
+	if (has_items && !ms_json_need_items(parser->tree, node))
+		return fail(parser, MS_JSON_TOO_WIDE, at);
+	if (*end != closing && object && ms_json_opens_as(node, MS_STRUCT))
+		end = parse_members(parser, at, node, depth);
+	else if (*end != closing)
+		end = parse_items(parser, at, has_items ? node : NULL, depth);
+	if (!end)
+		return NULL;
+	if (*end != closing)
+		return fail(parser, object ? MS_JSON_OPEN_OBJECT : MS_JSON_OPEN_ARRAY, end);
+	if (node)
+		node->text[node->count - 1].size = (size_t)(end + 1 - at);
+	return end + 1;
+}
+
+const uint8_t *ms_json_parse(struct ms_json_parser *parser, const uint8_t *at)
+{
+	struct ms_json_node *root = parser->tree ? &parser->tree->root : NULL;
+	const uint8_t *end = keep(parser, root, 0, MS_JSON_OBJECT, at, at);
+
+	if (end)
+		end = parse_nested(parser, at, root, 1);
+	if (!end && root)
+		ms_json_forget(root, at);
+	return end;
+}
+
+void ms_json_parser_release(struct ms_json_parser *parser)
+{
+	ms_arena_release(&parser->scratch);
+}

@@ -1,0 +1,238 @@
+#include "format/json/records.h"
+
+#include <inttypes.h>
+
+#include "base/limits.h"
+
+/* A fault this near the end of the text may be an escape or a word that goes on. */
+#define LONGEST_ESCAPE 12
+#define QUOTED_BYTES 24
+
+/* Moves past the space in the window, and tells whether a token or the text's end is there. */
+static bool pass_space(struct ms_window *window, bool *line_ended)
+{
+	for (; ms_json_is_space(window->data[window->at]); window->at++)
+		*line_ended |= window->data[window->at] == '\n' || window->data[window->at] == '\r';
+	return window->at < window->size || window->ended;
+}
+
+static enum ms_status find_token(struct ms_window *window, bool *line_ended, struct ms_error *err)
+{
+	while (!pass_space(window, line_ended))
+		if (ms_window_fill(window, err) != MS_OK)
+			return ms_error_status(err);
+	return MS_OK;
+}
+
+enum ms_status ms_json_shape_find(struct ms_window *window, enum ms_json_shape *out,
+				  struct ms_error *err)
+{
+	bool line_ended = false;
+	const char *head;
+
+	if (find_token(window, &line_ended, err) != MS_OK)
+		return ms_error_status(err);
+	head = (const char *)window->data + window->at;
+	if (*head == '[')
+		*out = MS_JSON_ONE_ARRAY;
+	else
+		*out = strpbrk(head, "\r\n") ? MS_JSON_LINES : MS_JSON_RUN_ON;
+	return MS_OK;
+}
+
+static enum ms_status find_break(struct ms_json_records *records, struct ms_error *err)
+{
+	struct ms_window *window = &records->window;
+
+	for (;;) {
+		const uint8_t *brace =
+			memchr(window->data + window->at, '}', window->size - window->at);
+		bool line_ended = false;
+
+		window->at = brace ? (size_t)(brace - window->data) : window->size;
+		if ((records->done = ms_window_reached(window, records->end)))
+			return MS_OK;
+		window->at += brace != NULL;
+		if ((brace ? find_token(window, &line_ended, err) : ms_window_fill(window, err)))
+			return ms_error_status(err);
+		if (line_ended && window->data[window->at] == '{')
+			return MS_OK;
+	}
+}
+
+enum ms_status ms_json_records_start(struct ms_json_records *records, enum ms_json_shape shape,
+				     size_t split, struct ms_json_tree *tree, struct ms_error *err)
+{
+	struct ms_window *window = &records->window;
+
+	records->parser = (struct ms_json_parser){ tree, ms_json_plain_finder() };
+	records->shape = shape;
+	records->end = ms_text_split_end(window->file, split);
+	records->state =
+		shape == MS_JSON_ONE_ARRAY && !split ? MS_JSON_BEFORE_ARRAY : MS_JSON_BEFORE_FIRST;
+	if (!split)
+		return MS_OK;
+	records->done = window->offset == window->file->input.stat.size;
+	window->blind = shape == MS_JSON_LINES;
+	return window->blind ? find_break(records, err) : MS_OK;
+}
+
+/* Sets "expected WANTED, but found ...". */
+static void expected(const struct ms_window *window, const uint8_t *place, const char *wanted,
+		     struct ms_error *err)
+{
+	size_t size = 0;
+
+	while (place[size] >= ' ' && (size < QUOTED_BYTES || (place[size] & 0xc0) == 0x80))
+		size++;
+	if (size)
+		ms_error_set(err, MS_ECORRUPT, "expected %s, but found '%.*s'", wanted, (int)size,
+			     place);
+	else if (place < window->data + window->size)
+		ms_error_set(err, MS_ECORRUPT, "expected %s, but found the byte 0x%02x%s", wanted,
+			     *place,
+			     *place ? ""
+				    : "; if the text is UTF-16, give --encoding UTF-16LE or BE");
+	else
+		ms_error_set(err, MS_ECORRUPT,
+			     "expected %s, but the file ends; it seems to be cut short", wanted);
+}
+
+static void describe_fault(const struct ms_json_records *records, struct ms_error *err)
+{
+	static const char *const wanted[] = {
+		[MS_JSON_NO_VALUE] = "a JSON value",
+		[MS_JSON_NO_KEY] = "a key in double quotes",
+		[MS_JSON_NO_COLON] = "':'",
+		[MS_JSON_OPEN_OBJECT] = "',' or '}'",
+		[MS_JSON_OPEN_ARRAY] = "',' or ']'",
+		[MS_JSON_CONTROL] = "a string's text or closing quote",
+		[MS_JSON_BAD_ESCAPE] = "an escape such as \\\\, \\n or \\u00e9",
+		[MS_JSON_HALF_PAIR] = "both halves of a surrogate pair",
+		[MS_JSON_NUL_IN_KEY] = "a key without \\u0000",
+	};
+	const struct ms_json_parser *parser = &records->parser;
+
+	if (parser->fault == MS_JSON_TOO_DEEP)
+		ms_error_set(err, MS_ELIMIT, "values are nested deeper than the limit of %d",
+			     MS_MAX_DEPTH);
+	else if (parser->fault == MS_JSON_TOO_WIDE)
+		ms_error_set(err, MS_ELIMIT,
+			     "the keys make more than the limit of %d columns; if an object's keys "
+			     "are data, declare it a MAP or VARCHAR with --schema",
+			     MS_MAX_COLUMNS);
+	else if (parser->fault == MS_JSON_TOO_LONG)
+		ms_error_set(err, MS_ELIMIT,
+			     "a record's arrays hold more than the limit of %" PRIu32
+			     " items; declare the column VARCHAR with --schema",
+			     MS_JSON_MOST_VALUES);
+	else
+		expected(&records->window, parser->fault_place, wanted[parser->fault], err);
+}
+
+/* A line that was cut off shows only on the next, so both are named. */
+static enum ms_status fail_record(const struct ms_json_records *records, struct ms_error *err)
+{
+	const struct ms_window *window = &records->window;
+	const uint8_t *place = records->parser.fault_place;
+	uint64_t first = ms_text_line_at(window->file, ms_window_place(window)), line;
+
+	describe_fault(records, err);
+	if (place == window->data + window->size)
+		return ms_wrap(err, ":%" PRIu64, first);
+	line = ms_text_line_at(window->file, ms_window_offset_of(window, place));
+	if (line == first)
+		return ms_wrap(err, ":%" PRIu64, line);
+	return ms_wrap(err, ":%" PRIu64 ": in the record that starts on line %" PRIu64, line,
+		       first);
+}
+
+static bool expects_record(const struct ms_json_records *records)
+{
+	return records->shape != MS_JSON_ONE_ARRAY || records->state == MS_JSON_BEFORE_FIRST ||
+	       records->state == MS_JSON_AFTER_COMMA;
+}
+
+/* Takes what is at the window's place and is no record: punctuation, or the end. */
+static enum ms_status take_other(struct ms_json_records *records, struct ms_error *err)
+{
+	struct ms_window *window = &records->window;
+	bool array = records->shape == MS_JSON_ONE_ARRAY;
+	const uint8_t *place = window->data + window->at;
+
+	if (window->at == window->size && (!array || records->state == MS_JSON_AFTER_ARRAY)) {
+		records->done = true;
+		return MS_OK;
+	}
+	if (records->state == MS_JSON_BEFORE_ARRAY) {
+		records->state = MS_JSON_BEFORE_FIRST;
+	} else if (array && *place == ',' && records->state == MS_JSON_AFTER_RECORD) {
+		records->state = MS_JSON_AFTER_COMMA;
+	} else if (array && *place == ']' && records->state < MS_JSON_AFTER_COMMA) {
+		records->state = MS_JSON_AFTER_ARRAY;
+	} else {
+		expected(window, place,
+			 expects_record(records)		 ? "a JSON object, one for each row"
+			 : records->state == MS_JSON_AFTER_ARRAY ? "nothing after the array"
+								 : "',' or ']'",
+			 err);
+		return ms_text_locate(window->file, ms_window_place(window), err);
+	}
+	window->at++;
+	return MS_OK;
+}
+
+static bool starts_next_split(const struct ms_json_records *records)
+{
+	if (records->shape == MS_JSON_LINES)
+		return records->past_end && records->line_ended;
+	return ms_window_place(&records->window) >= records->end;
+}
+
+/* Counts the record at the window's place, unless it needs more text. */
+static enum ms_status take_record(struct ms_json_records *records, size_t *count, bool *starved,
+				  struct ms_error *err)
+{
+	struct ms_window *window = &records->window;
+	const uint8_t *end = ms_json_parse(&records->parser, window->data + window->at);
+
+	if (!end) {
+		*starved = !window->ended && records->parser.fault_place + LONGEST_ESCAPE >
+						     window->data + window->size;
+		return *starved ? MS_OK : fail_record(records, err);
+	}
+	window->at = (size_t)(end - window->data);
+	records->state = MS_JSON_AFTER_RECORD;
+	records->past_end = ms_window_place(window) > records->end;
+	records->line_ended = false;
+	++*count;
+	return MS_OK;
+}
+
+enum ms_status ms_json_records_next(struct ms_json_records *records, size_t most, size_t *count,
+				    struct ms_error *err)
+{
+	struct ms_window *window = &records->window;
+	uint64_t enough = ms_window_place(window) + window->step;
+	enum ms_status status = MS_OK;
+
+	for (*count = 0; status == MS_OK && !records->done && *count < most;) {
+		bool starved = !pass_space(window, &records->line_ended);
+
+		if (!starved && (window->data[window->at] != '{' || !expects_record(records)))
+			status = take_other(records, err);
+		else if (!starved && !(records->done = starts_next_split(records)))
+			status = take_record(records, count, &starved, err);
+		if (*count && (starved || ms_window_place(window) >= enough))
+			break;
+		if (starved)
+			status = ms_window_fill(window, err);
+	}
+	return status;
+}
+
+void ms_json_records_release(struct ms_json_records *records)
+{
+	ms_window_close(&records->window);
+	ms_json_parser_release(&records->parser);
+}

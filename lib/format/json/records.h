@@ -1,0 +1,50 @@
+/* Going from record to record in JSON text: objects one after another, or one array of them. */
+#ifndef MS_FORMAT_JSON_RECORDS_H
+#define MS_FORMAT_JSON_RECORDS_H
+
+#include "format/json/parse.h"
+#include "format/text/window.h"
+
+/* In valid JSON, a closing and an opening brace with only space between them, a line end among
+ * it, lie between two records: no string holds a line end, and all that is nested has commas. So
+ * such a *break* can be found from any offset. */
+enum ms_json_shape {
+	MS_JSON_LINES,	/* a split starts at the first break whose closing brace it holds */
+	MS_JSON_RUN_ON, /* in these two, a split starts at the first record that starts in it */
+	MS_JSON_ONE_ARRAY,
+};
+
+/* The caller zeroes it and opens the window. */
+struct ms_json_records {
+	struct ms_window window;
+	struct ms_json_parser parser;
+	enum ms_json_shape shape;
+	uint64_t end; /* the offset of the next split */
+
+	enum {
+		MS_JSON_BEFORE_ARRAY,
+		MS_JSON_BEFORE_FIRST,
+		MS_JSON_AFTER_RECORD,
+		MS_JSON_AFTER_COMMA,
+		MS_JSON_AFTER_ARRAY
+	} state;
+	bool past_end;	 /* the last record's closing brace lies in the next split, or later */
+	bool line_ended; /* since then */
+	bool done;
+};
+
+/* Takes a window at the start of the file, and leaves it at the first token. */
+MS_CHECKED enum ms_status ms_json_shape_find(struct ms_window *window, enum ms_json_shape *out,
+					     struct ms_error *err);
+
+/* Takes a window at the file's first token for split 0, at a later split's offset for
+ * MS_JSON_LINES, and otherwise where the split before ended. tree may be NULL. */
+MS_CHECKED enum ms_status ms_json_records_start(struct ms_json_records *records,
+						enum ms_json_shape shape, size_t split,
+						struct ms_json_tree *tree, struct ms_error *err);
+/* Parses up to most records, whose text lasts until the next call; none at the split's end. */
+MS_CHECKED enum ms_status ms_json_records_next(struct ms_json_records *records, size_t most,
+					       size_t *count, struct ms_error *err);
+void ms_json_records_release(struct ms_json_records *records); /* accepts a zeroed one */
+
+#endif
