@@ -8,3 +8,5 @@ tests_unit_unit_SOURCES += tests/unit/fs_test.c
 tests_unit_unit_SOURCES += tests/unit/stats_test.c
 tests_unit_unit_SOURCES += tests/unit/codec_test.c
 tests_unit_unit_SOURCES += tests/unit/parquet_test.c
+tests_unit_unit_SOURCES += tests/unit/text_support.c tests/unit/text_support.h
+tests_unit_unit_SOURCES += tests/unit/csv_test.c tests/unit/json_test.c
