@@ -13,4 +13,5 @@ CLEANFILES =
 
 include lib/local.mk
 include tools/local.mk
+include doc/man/local.mk
 include tests/local.mk

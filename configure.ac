@@ -25,7 +25,8 @@ AC_CHECK_LIB([bz2], [BZ2_bzDecompress], [DEPS_LIBS="$DEPS_LIBS -lbz2"],
 	[AC_MSG_ERROR([libbz2 is required])])
 
 MS_WARNINGS
+MS_MANUAL
 MS_TEST_TOOLS
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile lib/api/metastore.pc])
 AC_OUTPUT

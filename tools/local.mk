@@ -13,3 +13,17 @@ include tools/show/local.mk
 include tools/drop/local.mk
 include tools/scan/local.mk
 include tools/ctas/local.mk
+
+# Bash loads a command's completion from the file of its name.
+completiondir = $(datadir)/bash-completion/completions
+completed_tools = ms-analyze ms-ctas ms-drop ms-scan ms-show
+EXTRA_DIST += tools/completion.bash
+
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(completiondir)'
+	for tool in $(completed_tools); do \
+		$(INSTALL_DATA) $(srcdir)/tools/completion.bash '$(DESTDIR)$(completiondir)'/$$tool || exit; \
+	done
+
+uninstall-local:
+	for tool in $(completed_tools); do rm -f '$(DESTDIR)$(completiondir)'/$$tool; done

@@ -68,12 +68,25 @@ struct ms_type_facts ms_type_facts_of(const struct ms_type *type)
 	return facts;
 }
 
-void ms_column_format_type(struct ms_buf *out, const struct ms_column *column)
+const char *ms_column_type_text(struct ms_arena *arena, const struct ms_column *column)
 {
-	if (column->field->type.kind == MS_STRUCT)
-		ms_buf_add_text(out, "STRUCT");
-	else
-		ms_type_format(out, &column->field->type);
+	const struct ms_type *type = &column->field->type;
+
+	return type->kind == MS_STRUCT ? ms_kind_name(type->kind) : ms_type_text(arena, type);
+}
+
+struct ms_bytes ms_value_text(struct ms_arena *arena, const struct ms_type *type,
+			      const struct ms_value *value)
+{
+	struct ms_buf text = { 0 };
+	struct ms_bytes kept = { 0 };
+
+	if (!value->is_null) {
+		ms_value_format(&text, type, value);
+		kept = ms_bytes_at(ms_arena_copy(arena, text.data, text.size), text.size);
+	}
+	ms_buf_release(&text);
+	return kept;
 }
 
 int64_t ms_summary_non_nulls(const struct ms_summary *summary)

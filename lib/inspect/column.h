@@ -16,7 +16,10 @@ struct ms_type_facts {
 
 struct ms_type_facts ms_type_facts_of(const struct ms_type *type);
 /* In the schema language; a struct is only "STRUCT", since its fields are columns too. */
-void ms_column_format_type(struct ms_buf *out, const struct ms_column *column);
+const char *ms_column_type_text(struct ms_arena *arena, const struct ms_column *column);
+/* Followed by a NUL; data is NULL for null. */
+struct ms_bytes ms_value_text(struct ms_arena *arena, const struct ms_type *type,
+			      const struct ms_value *value);
 
 /* Each is negative if unknown. */
 int64_t ms_summary_non_nulls(const struct ms_summary *summary);

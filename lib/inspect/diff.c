@@ -73,17 +73,17 @@ static json_t *describe_table(const struct ms_snapshot *snapshot)
 static json_t *describe_columns(const struct ms_snapshot *snapshot)
 {
 	json_t *columns = json_object();
-	struct ms_buf type = { 0 };
+	struct ms_arena arena = { 0 };
 
 	for (size_t i = 0; i < snapshot->columns.count; i++) {
 		const struct ms_column *column = &snapshot->columns.items[i];
+		const char *type =
+			ms_arena_printf(&arena, "%s%s", ms_column_type_text(&arena, column),
+					column->field->required ? " NOT NULL" : "");
 
-		type.size = 0;
-		ms_column_format_type(&type, column);
-		ms_buf_add_text(&type, column->field->required ? " NOT NULL" : "");
-		json_object_set_new(columns, column->name, ms_json_bytes(ms_buf_bytes(&type)));
+		json_object_set_new(columns, column->name, ms_json_text(type));
 	}
-	ms_buf_release(&type);
+	ms_arena_release(&arena);
 	return columns;
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "format/directory.h"
+#include "inspect/column.h"
 
 /* A file's share in a partition. */
 struct member {
@@ -59,20 +60,6 @@ static struct ms_bytes keep(struct ms_arena *arena, struct ms_bytes bytes)
 	return ms_bytes_at(ms_arena_copy(arena, bytes.data, bytes.size), bytes.size);
 }
 
-static struct ms_bytes text_of(struct ms_arena *arena, const struct ms_type *type,
-			       const struct ms_value *value)
-{
-	struct ms_buf text = { 0 };
-	struct ms_bytes kept = { 0 };
-
-	if (!value->is_null) {
-		ms_value_format(&text, type, value);
-		kept = keep(arena, ms_buf_bytes(&text));
-	}
-	ms_buf_release(&text);
-	return kept;
-}
-
 static const char *identify(struct ms_arena *arena, const char *column, struct ms_bytes text)
 {
 	return ms_arena_printf(arena, "%s=%s", column,
@@ -86,7 +73,7 @@ const char *ms_partition_identifier(struct ms_arena *arena, const struct ms_colu
 
 	if (!constant_of(summary, &column->field->type, &value))
 		return NULL;
-	return identify(arena, column->name, text_of(arena, &column->field->type, &value));
+	return identify(arena, column->name, ms_value_text(arena, &column->field->type, &value));
 }
 
 static void count_in(struct ms_part *part, int64_t rows, int64_t modified_ns)
@@ -121,7 +108,7 @@ static void name_segment(struct rollup *rollup, struct ms_part *segment)
 	segment->column = found == MS_ABSENT ? level.name : schema->fields[found].name;
 	if (found != MS_ABSENT &&
 	    ms_level_value(arena, &level, &schema->fields[found], &value, &ignored) == MS_OK)
-		segment->value = text_of(arena, &schema->fields[found].type, &value);
+		segment->value = ms_value_text(arena, &schema->fields[found].type, &value);
 	else if (!level.is_null)
 		segment->value = level.text;
 }
@@ -229,7 +216,7 @@ static void gather_partitions(struct rollup *rollup)
 		part = MS_PUSH(out->items, out->count);
 		*part = member->part;
 		part->column = column->name;
-		part->value = text_of(&out->arena, &column->field->type, &member->value);
+		part->value = ms_value_text(&out->arena, &column->field->type, &member->value);
 		part->identifier = identify(&out->arena, column->name, part->value);
 	}
 }

@@ -13,6 +13,17 @@ struct walk {
 	void *context;
 };
 
+enum ms_status ms_fail_no_metadata(struct ms_error *err, const struct ms_store *store)
+{
+	const char *root = store->root.spelled;
+
+	if (store->elsewhere)
+		return ms_fail(err, MS_ENOENT,
+			       "%s: no metadata in %s; run ms-analyze --store %s %s", root,
+			       store->elsewhere, store->elsewhere, root);
+	return ms_fail(err, MS_ENOENT, "%s: no metadata; run ms-analyze %s", root, root);
+}
+
 static enum ms_status read_manifest(void *context, size_t index, struct ms_error *err)
 {
 	struct walk *walk = context;

@@ -63,17 +63,6 @@ static const char examples[] =
 	"  ms-show diff sales --from 24h\n"
 	"  ms-show tables /data -o location --no-headings\n";
 
-enum ms_status show_fail_absent(const struct ms_store *store, struct ms_error *err)
-{
-	const char *root = store->root.spelled;
-
-	if (store->elsewhere)
-		return ms_fail(err, MS_ENOENT,
-			       "%s: no metadata in %s; run ms-analyze --store %s %s", root,
-			       store->elsewhere, store->elsewhere, root);
-	return ms_fail(err, MS_ENOENT, "%s: no metadata; run ms-analyze %s", root, root);
-}
-
 static const struct view *find_view(const char *name, size_t most_edits)
 {
 	const struct view *nearest = NULL;
@@ -189,7 +178,7 @@ static enum ms_status show_head(void *context, const struct ms_head *head, struc
 	enum ms_status status;
 
 	if (!head->snapshot)
-		return show_fail_absent(&reading->store, err);
+		return ms_fail_no_metadata(err, &reading->store);
 	status = moment_load(request->snapshot, &reading->store, head, &subject.table.snapshot,
 			     &past, err);
 	if (status == MS_OK)

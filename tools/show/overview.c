@@ -172,11 +172,10 @@ static void add_column(struct table *table, const struct ms_column *column,
 	json_t *summary = row_of_summary(column, &stats->summary);
 	bool drawn = ms_histogram_exists(stats, &column->field->type);
 	double heights[PROFILE_WIDTH];
-	struct ms_buf type = { 0 };
+	struct ms_arena arena = { 0 };
 
-	ms_column_format_type(&type, column);
 	table_add_text(table, column->name);
-	table_add(table, ms_buf_bytes(&type));
+	table_add_text(table, ms_column_type_text(&arena, column));
 	add_count(table, stats->summary.nulls, true);
 	if (detail)
 		add_count(table, stats->ndv, stats->ndv_exact);
@@ -186,7 +185,7 @@ static void add_column(struct table *table, const struct ms_column *column,
 	if (detail)
 		draw_profile(table, heights, drawn ? PROFILE_WIDTH : 0);
 	sheet_put(table, KEY_VALUE, json_incref(json_object_get(summary, "max_val")));
-	ms_buf_release(&type);
+	ms_arena_release(&arena);
 	json_decref(summary);
 }
 

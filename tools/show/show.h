@@ -34,9 +34,6 @@ view_fn view_overview, view_columns, view_partitions, view_files, view_row_group
 int view_tables(struct request *request);
 int view_verify(struct request *request);
 
-/* Says that there is no metadata, and how to get some. */
-enum ms_status show_fail_absent(const struct ms_store *store, struct ms_error *err);
-
 /* Those that --columns names, in its order, or all. */
 struct picked {
 	size_t *items; /* the caller frees it, even after a failure */

@@ -35,7 +35,7 @@ static enum ms_status report(const struct request *request, const struct ms_stor
 	bool for_scripts = style->json || style->keys.count || style->no_headings;
 
 	if (!verdict->snapshots && !verdict->damage_count)
-		return show_fail_absent(store, err);
+		return ms_fail_no_metadata(err, store);
 	if (for_scripts && list_damage(style, verdict, err) != MS_OK)
 		return ms_error_status(err);
 	for (size_t i = 0; i < verdict->damage_count; i++)

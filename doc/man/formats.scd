@@ -1,0 +1,80 @@
+
+# CHOOSING FILES
+
+A table holds every regular file below its root, except names that start with
+"\_" or ".", and markers or unfinished uploads (\*\_$folder$, \*.\_COPYING\_, \*.tmp,
+\*.inprogress). Symbolic links are followed. A directory named _key_=_value_ gives a
+column _key_; any other gives a column dir0, dir1 and so on, by its depth.
+
+*--include* _GLOB_
+	Take only files that match. Repeatable.
+
+*--exclude* _GLOB_
+	Leave out files that match. Repeatable.
+
+# PROVIDING A SCHEMA
+
+A schema on the command line comes first, then the file _ROOT_/.drill.schema,
+then inference.
+
+*--schema* _TEXT_
+	Columns in Drill's schema language, such as 'zip VARCHAR, price
+	DECIMAL(9,2)'. Those that are not listed are inferred and appended, unless
+	the property drill.strict is true.
+
+*--schema-file* _PATH_
+	The same from a file, shaped like the output of "ms-show schema --json".
+
+*--no-schema*
+	Forget a remembered schema.
+
+# TEXT FILES
+
+Text, JSON and log files may end in .gz, .deflate, .zst, .bz2 or .xz. Types are
+inferred from every row, and never lose a digit: 00501 is text.
+
+*--encoding* _NAME_
+	Convert from this encoding; see *iconv*(1). The default is UTF-8.
+
+*--delimiter* _CHAR_
+	What separates cells. By default a comma, semicolon, tab, bar or Ctrl-A is
+	inferred.
+
+*--quote* _CHAR_
+	What encloses a cell. The default is a double quote; '' means none.
+
+*--escape* _CHAR_
+	What precedes a quote inside a cell. The default is another quote.
+
+*--comment* _CHAR_
+	Skip lines that start with this.
+
+*--skip-lines* _N_
+	Skip the first _N_ lines of each file.
+
+*--header*, *--no-header*
+	Whether the first row names the columns. By default it does, except in .tbl
+	files; a name without an extension needs one of the two.
+
+*--null* _TEXT_
+	A cell that means null. Repeatable. An unquoted empty cell and \\N are null.
+
+*--decimal-comma*
+	Numbers are written 1,5.
+
+*--all-text*
+	Infer no types.
+
+# LOGS
+
+*--regex* _RE_
+	A PCRE2 pattern that matches a whole line, with a group for each column.
+
+*--log-preset* _NAME_
+	A ready pattern: common, combined or syslog.
+
+*--format-config* _FILE_
+	Drill's logRegex configuration, in JSON.
+
+*--max-errors* _N_
+	How many unmatched lines a file may have. The default is 10.

@@ -1,0 +1,82 @@
+ms-ctas(1) "metastore-tools"
+
+# NAME
+
+ms-ctas - write a partitioned table from a SELECT
+
+# SYNOPSIS
+
+*ms-ctas* [_OPTION_]... _STATEMENT_
+
+```
+CREATE TABLE [IF NOT EXISTS] dest [(name, ...)]
+  [PARTITION BY (name, ...)] AS
+SELECT * | alias.* | column [[AS] name], ...
+FROM source [alias] [, source [alias] | JOIN source [alias] ON ...]...
+[WHERE ...] [LIMIT n]
+```
+
+# DESCRIPTION
+
+*ms-ctas* writes a new table, each file of which holds one value of the partition
+columns. The table appears whole and analyzed, or not at all. An existing _dest_
+is an error.
+
+Tables are paths, bare or in backticks; "-" is standard input. Joins are inner
+equi-joins, and conditions are those of *ms-scan*(1).
+
+Each partition column must be in the table's column list, or come from a \* over a
+single source. A column list has as many names as the select list, which then has
+no \*. No name may repeat.
+
+# THE NEW TABLE
+
+*--layout* _NAME_
+	With flat, the default, the partition columns stay in the files. With hive
+	they become _key_=_value_ directories.
+
+*--format* _NAME_
+	One of parquet, the default, csv and json.
+
+*--compression* _NAME_
+	One of snappy, zstd, gzip and none. The default is snappy for Parquet, and
+	none for text.
+
+*--file-size* _BYTES_
+	Start a new file at about this size. The default is 512M.
+
+*--memory* _BYTES_
+	For joins and for rows that wait to be written. The default is 512M.
+
+# THE SOURCES
+
+Sources use their stored metadata, or the options below.
+
+*--input-format* _NAME_
+	One of parquet, csv, tsv, psv, json, avro and log. Standard input needs it.
+; include formats
+; include common
+
+# EXIT STATUS
+
+*0*
+	Done.
+
+*1*
+	Failed.
+
+*2*
+	A bad option or statement. Nothing was written.
+
+# EXAMPLES
+
+```
+ms-ctas 'CREATE TABLE by_day PARTITION BY (day) AS
+  SELECT * FROM sales.csv'
+duckdb -csv -c 'SELECT ...' |
+  ms-ctas --input-format csv 'CREATE TABLE t AS SELECT * FROM -'
+```
+
+# SEE ALSO
+
+*ms-analyze*(1), *ms-show*(1), *ms-scan*(1)

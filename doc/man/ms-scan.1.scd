@@ -1,0 +1,100 @@
+ms-scan(1) "metastore-tools"
+
+# NAME
+
+ms-scan - prune, count and read a table of files
+
+# SYNOPSIS
+
+*ms-scan* [_OPTION_]... _ROOT_
+
+# DESCRIPTION
+
+*ms-scan* prints or counts a table's rows, and skips the files and row groups
+that the metadata rules out. Pruning never loses a row: new and changed files are
+always read, so stale metadata costs only time. Without metadata it prunes by
+directories and Parquet footers.
+
+# WHICH ROWS
+
+*--where* _EXPR_
+	Only rows for which this SQL condition is true. It may use =, <>, !=, <, <=,
+	>, >=, IN, BETWEEN, LIKE, IS NULL, AND, OR and NOT. A literal converts to the
+	column's type. NaN equals itself and exceeds every number. Repeatable.
+
+*--columns* _A_,_B_
+	Only these columns. A struct's field is a.b. The implicit columns filename,
+	filepath, fqn, suffix, lmt, rgi, rgs and rgl, and for logs \_raw and
+	\_unmatched\_rows, appear only when named. A real column of the same name wins;
+	$lmt is always the implicit one.
+
+*--limit* _N_
+	Stop after _N_ rows.
+
+# WHAT TO PRINT
+
+The default is the rows as a table, or with *--json* as JSON Lines.
+
+*--csv*
+	The rows as RFC 4180 CSV.
+
+*--escape-formulas*
+	With *--csv*: keep text cells as text in a spreadsheet.
+
+*--no-headings*
+	Leave out the line of column names.
+
+*--count*
+	The number of matching rows, from metadata alone wherever that is enough.
+
+*--files*
+	The absolute paths of the files that may hold matching rows.
+
+*-0*, *--print0*
+	The same, each ended by a NUL.
+
+*--explain*
+	How many files and row groups are kept, and an estimate of the rows.
+
+# USING THE METADATA
+
+*--require-fresh*
+	Fail if it is stale or absent.
+
+*--assume-fresh*
+	Trust it, and do not list the table.
+
+*--ignore* _PART_
+	Do without its schema, its statistics, or all.
+
+*--format* _NAME_
+	One of parquet, csv, tsv, psv, json, avro and log. This and the options below
+	are laid over those that *ms-analyze*(1) remembers.
+; include formats
+; include common
+
+# EXIT STATUS
+
+*0*
+	Done, whether or not a row matched.
+
+*1*
+	Failed.
+
+*2*
+	A bad option, condition or schema.
+
+*3*
+	With *--require-fresh*: the metadata is stale or absent.
+
+# EXAMPLES
+
+```
+ms-scan --count --where "day >= '2024-01-01' AND price > 9.99" sales
+ms-scan --csv --columns id,buyer.name --where 'id IN (7, 8)' sales
+ms-scan --files -0 --where "region = 'EU'" sales | xargs -0 ls -l
+```
+
+# SEE ALSO
+
+*ms-analyze*(1), *ms-show*(1), *ms-ctas*(1)

@@ -1,0 +1,103 @@
+"""--help, the man pages and the completion agree with each other and with the tools."""
+
+import re
+import subprocess
+
+import pytest
+from harness import BUILD, SOURCE, TOOLS, analyze, missing, program, run, write
+
+NAMES = ["analyze", "ctas", "drop", "scan", "show"]
+FLAG = r"(?<![\w-])--?[a-z0-9][a-z0-9-]*"
+
+
+def help_flags(tool):
+    """Each flag of --help, and whether it takes a value."""
+    options = run(tool, "--help").stdout.split("\nExamples:")[0]
+    found = re.findall(r"^  (?:(-\w), )?(--[a-z0-9-]+)( \S)?", options, re.M)
+    return {flag: bool(value) for *flags, value in found for flag in flags if flag}
+
+
+def man_page(tool):
+    for top in BUILD, SOURCE:
+        if (path := top / "doc" / "man" / f"ms-{tool}.1").exists():
+            return path
+    return missing("needs scdoc to make the man pages")
+
+
+def man_flags(tool):
+    """The same for the paragraphs of its man page."""
+    flags = {}
+    for head in re.findall(r"^(\\fB\\?-.*)\n\.RS", man_page(tool).read_text(), re.M):
+        for flag, value in re.findall(r"\\fB(.*?)\\fR( \S)?", head):
+            flags[flag.replace("\\-", "-")] = bool(value)
+    return flags
+
+
+def complete(*words, cwd=None):
+    """What Bash offers for the last word, after calling the function as it would."""
+    script = """
+        source "$1"; shift
+        COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+        read -r _ _ function _ < <(complete -p "${1##*/}")
+        "$function" "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+        for word in "${COMPREPLY[@]}"; do echo "$word"; done
+    """
+    line = [TOOLS / f"ms-{words[0]}", *words[1:]]
+    arguments = [program("bash"), "-c", script, "-", SOURCE / "tools" / "completion.bash", *line]
+    result = subprocess.run(arguments, capture_output=True, text=True, cwd=cwd, check=True)
+    assert result.stderr == ""
+    return result.stdout.splitlines()
+
+
+@pytest.mark.parametrize("tool", NAMES)
+def test_man_page_and_completion_have_the_flags_of_help(tool):
+    flags = help_flags(tool)
+    assert flags["--store"] and flags["-j"] and not flags["--json"]
+    assert man_flags(tool) == flags
+    assert sorted(complete(tool, "--")) == sorted(f for f in flags if f.startswith("--"))
+
+
+@pytest.mark.parametrize("tool", NAMES)
+def test_help_fits_a_terminal_and_its_examples_use_real_flags(tool):
+    text = run(tool, "--help").stdout
+    assert max(map(len, text.splitlines())) <= 80
+    _, examples = text.split("\nExamples:")
+    uses = re.findall(r"\bms-(\w+) ([^|\n]*)", examples)
+    assert uses
+    for name, arguments in uses:
+        assert set(re.findall(FLAG, arguments)) <= set(help_flags(name))
+
+
+@pytest.mark.parametrize("tool", [*NAMES, "spark"])
+def test_man_page_is_sound_roff(tool):
+    arguments = [program("groff"), "-man", "-ww", "-z", man_page(tool)]
+    assert subprocess.run(arguments, capture_output=True, text=True, check=True).stderr == ""
+
+
+def test_views_are_offered_once_and_all_documented(tmp_path):
+    views = complete("show", "", cwd=tmp_path)
+    assert len(views) == 11
+    for view in views:
+        assert f"\\fB{view}\\fR" in man_page("show").read_text().replace("\\-", "-")
+        assert f"`{view}`" in (SOURCE / "doc" / "show.md").read_text()
+    (tmp_path / "sales").mkdir()
+    assert complete("show", "s", cwd=tmp_path) == ["snapshots", "schema", "sales"]
+    assert complete("show", "files", "s", cwd=tmp_path) == ["sales"]
+    assert complete("show", "--json", "sn", cwd=tmp_path) == ["snapshots"]
+    assert complete("show", "-j", "s", cwd=tmp_path) == []
+
+
+@pytest.mark.parametrize("flag", ["--level", "--stats", "--on-bad-file", "--on-schema-change"])
+def test_offered_values_are_accepted(tmp_path, flag):
+    write(tmp_path / "a.csv", "n\n1\n")
+    values = complete("analyze", flag, "")
+    assert len(values) > 1 and values == complete("analyze", flag, "=", "")
+    for value in values:
+        analyze(tmp_path, flag, value)
+
+
+def test_columns_are_offered_as_plain_text(tmp_path):
+    write(tmp_path / "t" / "a.csv", "id,price,price in $HOME\n1,2,3\n")
+    analyze(tmp_path / "t", "--store", tmp_path / "s")
+    offered = complete("scan", "t", "--store", "s", "--columns", "id,p", cwd=tmp_path)
+    assert offered == ["id,price", r"id,price\ in\ \$HOME"]

@@ -1,0 +1,79 @@
+# Bash completion for metastore-tools. Flags and views come from each tool's own --help.
+
+# Offers those lines of stdin that start with the word being typed, less a prefix of it in $1.
+# Unlike compgen -W, this never expands what it offers, which may be names from a table.
+_ms_offer() {
+	local line quoted
+	while IFS= read -r line; do
+		printf -v quoted %q "$line"
+		[[ $1$quoted == "$cur"* ]] && COMPREPLY+=("$1$quoted")
+	done
+}
+
+_ms_offer_words() {
+	_ms_offer '' < <(printf '%s\n' "$@")
+}
+
+# The columns of whichever word on the line is an analyzed table.
+_ms_offer_columns() {
+	local word listed=${cur%"${cur##*,}"} show=${tool%ms-*}ms-show store=()
+	for word in "${COMP_WORDS[@]:1}"; do
+		[[ $word == = ]] && continue
+		[[ ${#store[@]} == 1 || $word == --store ]] && store+=("${word/#\~/$HOME}")
+	done
+	for word in "${COMP_WORDS[@]:1}"; do
+		word=${word/#\~/$HOME}
+		[[ -e $word ]] || continue
+		_ms_offer "$listed" < <("$show" columns -o column_name --no-headings "${store[@]}" \
+			-- "$word" 2>/dev/null)
+	done
+	compopt -o nospace 2>/dev/null
+}
+
+_ms_offer_value() {
+	case ${tool##*/}$1 in
+	*--store) compopt -o dirnames 2>/dev/null ;;
+	*--schema-file | *--format-config | *--path) compopt -o default 2>/dev/null ;;
+	*--columns | *--partition-by) _ms_offer_columns ;;
+	ms-ctas--format) _ms_offer_words parquet csv json ;;
+	*--format | *--input-format) _ms_offer_words parquet csv tsv psv json avro log ;;
+	*--compression) _ms_offer_words snappy zstd gzip none ;;
+	*--ignore) _ms_offer_words schema statistics all ;;
+	*--layout) _ms_offer_words flat hive ;;
+	*--level) _ms_offer_words table segment partition file row-group all ;;
+	*--log-preset) _ms_offer_words common combined syslog ;;
+	*--on-bad-file) _ms_offer_words fail skip ;;
+	*--on-schema-change) _ms_offer_words merge alert fail ;;
+	*--stats) _ms_offer_words summary detail ;;
+	esac
+}
+
+# The first operand of ms-show may be a view or a table.
+_ms_offer_operand() {
+	local views word
+	views=$(sed -nE '/^Views:/,/^$/s/^  ([a-z-]+) .*/\1/p' <<<"$help")
+	for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+		[[ $'\n'$views$'\n' == *$'\n'"$word"$'\n'* ]] && views=
+	done
+	[[ $views ]] && _ms_offer '' <<<"$views"
+	compopt -o filenames 2>/dev/null
+	mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -f -- "$cur")
+}
+
+_ms_complete() {
+	local tool=${1/#\~/$HOME} cur=$2 flag=$3 help takes_value
+	COMPREPLY=()
+	# Bash splits --flag=value at the sign.
+	[[ $flag == = ]] && flag=${COMP_WORDS[COMP_CWORD - 2]}
+	help=$("$tool" --help 2>/dev/null) || return
+	takes_value=$'\n'"  ((-., )?$flag|$flag, --[a-z-]+) [^ ]"
+	if [[ $flag == -* && $help =~ $takes_value ]]; then
+		_ms_offer_value "$flag"
+	elif [[ $cur == -* ]]; then
+		_ms_offer '' < <(sed -nE 's/^  (-., )?(--[a-z0-9-]+).*/\2/p' <<<"$help")
+	else
+		_ms_offer_operand
+	fi
+}
+
+complete -F _ms_complete ms-analyze ms-ctas ms-drop ms-scan ms-show
