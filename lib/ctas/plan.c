@@ -79,6 +79,21 @@ static struct ms_ctas_ref ask_for(struct ms_ctas_plan *plan, size_t index, const
 	return (struct ms_ctas_ref){ index, number };
 }
 
+/* A scan takes names, and a struct's field can have that of a column with a dot in it. */
+static enum ms_status check_unique(const struct ms_columns *known, size_t column,
+				   struct ms_error *err)
+{
+	const char *name = known->items[column].name;
+
+	for (size_t i = 0; strchr(name, '.') && i < known->count; i++)
+		if (i != column && strcmp(known->items[i].name, name) == 0)
+			return ms_fail(err, MS_EUSAGE,
+				       "\"%s\" names both a column and a field of a struct; only a "
+				       "plain SELECT * can tell them apart",
+				       name);
+	return MS_OK;
+}
+
 /* *own_name is the column's last name, as its source spells it. */
 static enum ms_status resolve(struct ms_ctas_plan *plan, const struct ms_expr *column,
 			      struct ms_ctas_ref *ref, const char **own_name, struct ms_error *err)
@@ -98,7 +113,7 @@ static enum ms_status resolve(struct ms_ctas_plan *plan, const struct ms_expr *c
 	if (own_name)
 		*own_name = found == MS_ABSENT ? name + (*name == '$')
 					       : known->items[found].field->name;
-	return MS_OK;
+	return found == MS_ABSENT ? MS_OK : check_unique(known, found, err);
 }
 
 const char *ms_ctas_label(struct ms_ctas_plan *plan, struct ms_ctas_ref ref)
@@ -107,17 +122,21 @@ const char *ms_ctas_label(struct ms_ctas_plan *plan, struct ms_ctas_ref ref)
 			       plan->sources[ref.source].columns.items[ref.column]);
 }
 
-static void add_all_of(struct ms_ctas_plan *plan, size_t source)
+static enum ms_status add_all_of(struct ms_ctas_plan *plan, size_t source, struct ms_error *err)
 {
 	const struct ms_columns *known = &plan->sources[source].known;
 
 	for (size_t i = 0; i < known->count; i++) {
 		const char *name = known->items[i].name;
 
-		if (known->items[i].parent == MS_ABSENT)
-			*MS_PUSH(plan->outputs, plan->output_count) =
-				(struct ms_ctas_output){ name, ask_for(plan, source, name), true };
+		if (known->items[i].parent != MS_ABSENT)
+			continue;
+		if (!plan->copies && check_unique(known, i, err) != MS_OK)
+			return MS_EUSAGE;
+		*MS_PUSH(plan->outputs, plan->output_count) =
+			(struct ms_ctas_output){ name, ask_for(plan, source, name), true };
 	}
+	return MS_OK;
 }
 
 static enum ms_status add_item(struct ms_ctas_plan *plan, const struct ms_select_item *item,
@@ -138,9 +157,10 @@ static enum ms_status add_item(struct ms_ctas_plan *plan, const struct ms_select
 			       "a table with a column list cannot select *; name the columns");
 	if (item->qualifier && only == MS_ABSENT)
 		return ms_fail(err, MS_EUSAGE, "no source is called \"%s\"", item->qualifier);
+	plan->copies = statement->source_count == 1 && statement->item_count == 1;
 	for (size_t i = 0; i < statement->source_count; i++)
-		if (only == MS_ABSENT || only == i)
-			add_all_of(plan, i);
+		if ((only == MS_ABSENT || only == i) && add_all_of(plan, i, err) != MS_OK)
+			return MS_EUSAGE;
 	return MS_OK;
 }
 

@@ -32,6 +32,7 @@ struct ms_ctas_equality {
 struct ms_ctas_plan {
 	const struct ms_statement *statement;
 	struct ms_ctas_source sources[MS_MAX_SOURCES];
+	bool copies; /* SELECT * of one source, which can be asked without names */
 	struct ms_ctas_output *outputs;
 	size_t output_count;
 	size_t *partition_by; /* indices into outputs */

@@ -113,7 +113,8 @@ static enum ms_status add_stage(struct ms_ctas_query *query, size_t source, stru
 	enum ms_status status;
 
 	*stage = (struct stage){ source, scan, .first = query->joined.count };
-	if (ms_scan_select(scan, &plan->sources[source].columns, &stage->schema, err) != MS_OK)
+	if (ms_scan_select(scan, plan->copies ? NULL : &plan->sources[source].columns,
+			   &stage->schema, err) != MS_OK)
 		return ms_wrap(err, "%s", plan->statement->sources[source].path);
 	ms_rows_init(&stage->join.rows, stage->schema);
 	for (size_t i = 0; i < stage->schema->count; i++) {

@@ -10,3 +10,5 @@ tests_unit_unit_SOURCES += tests/unit/codec_test.c
 tests_unit_unit_SOURCES += tests/unit/parquet_test.c
 tests_unit_unit_SOURCES += tests/unit/text_support.c tests/unit/text_support.h
 tests_unit_unit_SOURCES += tests/unit/csv_test.c tests/unit/json_test.c
+tests_unit_unit_SOURCES += tests/unit/ctas_test.c
+tests_unit_unit_SOURCES += tests/unit/parquet_write_test.c
