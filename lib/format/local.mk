@@ -8,3 +8,11 @@ include lib/format/avro/local.mk
 
 lib_libcore_la_SOURCES += lib/format/codec.c lib/format/codec.h
 lib_libcore_la_SOURCES += lib/format/snappy.c lib/format/snappy.h
+lib_libcore_la_SOURCES += lib/format/detect.c lib/format/detect.h
+lib_libcore_la_SOURCES += lib/format/directory.c lib/format/directory.h
+lib_libcore_la_SOURCES += lib/format/keys.c lib/format/keys.h
+lib_libcore_la_SOURCES += lib/format/listing.c lib/format/listing.h
+lib_libcore_la_SOURCES += lib/format/options.c lib/format/options.h
+lib_libcore_la_SOURCES += lib/format/root.c lib/format/root.h
+lib_libcore_la_SOURCES += lib/format/source.c lib/format/source.h
+lib_libcore_la_SOURCES += lib/format/format.h lib/format/known.c lib/format/reader.c

@@ -5,13 +5,9 @@
 #ifndef MS_FORMAT_OPTIONS_H
 #define MS_FORMAT_OPTIONS_H
 
+#include "format/keys.h"
 #include "format/root.h"
 #include "schema/provided.h"
-
-struct ms_strings {
-	const char **items;
-	size_t count;
-};
 
 enum ms_header { MS_HEADER_DEFAULT, MS_HEADER_YES, MS_HEADER_NO };
 

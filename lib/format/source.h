@@ -17,7 +17,7 @@ struct ms_source {
 	struct ms_schema schema;
 	/* The schema rests on the head of the file alone. */
 	bool guessed;
-	struct ms_columns data_columns;
+	struct ms_columns data_columns; /* for a format with footers */
 };
 
 /* path is relative to the root. known is the own schema that an earlier reading of the same
@@ -34,6 +34,13 @@ MS_CHECKED enum ms_status ms_source_settle(struct ms_source *source,
  * the number of rows if that came out on the way, else MS_UNKNOWN. */
 MS_CHECKED enum ms_status ms_source_infer(struct ms_source *source, struct ms_pool *pool,
 					  int64_t *rows, struct ms_error *err);
+
+/* Whether a column has one value throughout the file because the data lacks it, and that value.
+ * own is its index in the file's own schema, or MS_ABSENT; field is the table's. */
+bool ms_source_is_constant(const struct ms_source *source, size_t own);
+MS_CHECKED enum ms_status ms_source_constant(const struct ms_source *source, struct ms_arena *arena,
+					     size_t own, const struct ms_field *field,
+					     struct ms_value *out, struct ms_error *err);
 
 /* For each of the table's columns, what is known of a split without reading it: from the
  * footer, the directories, or the column's absence. The rest is unknown. Only for a columnar

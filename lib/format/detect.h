@@ -1,0 +1,16 @@
+/* Which format a file has. */
+#ifndef MS_FORMAT_DETECT_H
+#define MS_FORMAT_DETECT_H
+
+#include "format/format.h"
+
+/* For a value of --format, or an extension without its dot; NULL for any other word. */
+const struct ms_format *ms_format_named(const char *name);
+/* What the options and a file's name say; NULL if they leave it open. */
+const struct ms_format *ms_format_by_name(const struct ms_format_options *options,
+					  const char *name);
+/* The same, and then the file's first bytes. */
+MS_CHECKED enum ms_status ms_format_detect(const struct ms_data_file *file,
+					   const struct ms_format **out, struct ms_error *err);
+
+#endif

@@ -1,0 +1,114 @@
+#include "format/directory.h"
+
+#include <ctype.h>
+
+#include "base/text.h"
+#include "schema/infer.h"
+
+/* As valid UTF-8, followed by a NUL. A '%' without two hex digits stands for itself. */
+static struct ms_bytes decode(struct ms_arena *arena, const char *text, size_t size, bool escaped)
+{
+	struct ms_buf mended = { 0 };
+	char *plain = ms_arena_copy(arena, text, size);
+	struct ms_bytes result = ms_bytes_at(plain, 0);
+
+	for (size_t i = 0; i < size; i++) {
+		if (escaped && text[i] == '%' && size - i > 2 &&
+		    isxdigit((unsigned char)text[i + 1]) && isxdigit((unsigned char)text[i + 2])) {
+			const char digits[] = { text[i + 1], text[i + 2], 0 };
+
+			plain[result.size++] = (char)strtol(digits, NULL, 16);
+			i += 2;
+		} else {
+			plain[result.size++] = text[i];
+		}
+	}
+	plain[result.size] = 0;
+	if (ms_utf8_valid(result))
+		return result;
+	ms_text_mend(&mended, result);
+	result = ms_bytes_at(ms_arena_copy(arena, mended.data, mended.size), mended.size);
+	ms_buf_release(&mended);
+	return result;
+}
+
+static struct ms_level level_of(struct ms_arena *arena, const char *name, size_t size, size_t depth)
+{
+	const char *equals = memchr(name, '=', size);
+	size_t key_size = equals ? (size_t)(equals - name) : 0;
+	struct ms_bytes value;
+
+	if (!key_size)
+		return (struct ms_level){ ms_arena_printf(arena, "dir%zu", depth),
+					  decode(arena, name, size, false) };
+	value = ms_bytes_at(equals + 1, size - key_size - 1);
+	return (struct ms_level){
+		.name = (const char *)decode(arena, name, key_size, true).data,
+		.text = decode(arena, equals + 1, value.size, true),
+		.is_null = ms_bytes_equal(value, ms_bytes_of(MS_NULL_PARTITION)),
+		.keyed = true,
+	};
+}
+
+struct ms_levels ms_levels_of(struct ms_arena *arena, const char *path)
+{
+	struct ms_levels levels = { 0 };
+	size_t most = 0;
+
+	for (const char *at = path; (at = strchr(at, '/')); at++)
+		most++;
+	levels.items = ms_arena_alloc(arena, most, sizeof(*levels.items));
+	for (size_t depth = 0; depth < most; depth++) {
+		size_t size = strcspn(path, "/"), place = 0;
+		struct ms_level level = level_of(arena, path, size, depth);
+
+		while (place < levels.count &&
+		       !ms_text_equal_fold(levels.items[place].name, level.name))
+			place++;
+		levels.items[place] = level;
+		levels.count += place == levels.count;
+		path += size + 1;
+	}
+	return levels;
+}
+
+const struct ms_level *ms_levels_find(const struct ms_levels *levels, const char *column)
+{
+	for (size_t i = 0; i < levels->count; i++)
+		if (ms_text_equal_fold(levels->items[i].name, column))
+			return &levels->items[i];
+	return NULL;
+}
+
+struct ms_schema ms_levels_schema(struct ms_arena *arena, const struct ms_levels *levels)
+{
+	struct ms_schema schema = { ms_arena_alloc(arena, levels->count, sizeof(*schema.fields)),
+				    levels->count };
+
+	for (size_t i = 0; i < levels->count; i++) {
+		const struct ms_level *level = &levels->items[i];
+		struct ms_evidence evidence = { 0 };
+
+		if (!level->keyed || !level->text.size)
+			evidence.seen = MS_SEEN_TEXT;
+		else if (!level->is_null)
+			ms_evidence_add(&evidence, level->text);
+		schema.fields[i] =
+			(struct ms_field){ level->name, ms_evidence_type(&evidence),
+					   .origin = MS_FROM_DIRECTORY, .id = MS_ID_NONE };
+	}
+	return schema;
+}
+
+enum ms_status ms_level_value(struct ms_arena *arena, const struct ms_level *level,
+			      const struct ms_field *field, struct ms_value *out,
+			      struct ms_error *err)
+{
+	if (!level) {
+		*out = (struct ms_value){ .is_null = true };
+		return MS_OK;
+	}
+	if (level->is_null)
+		return ms_field_default(arena, field, out, err);
+	return ms_field_parse(arena, field, level->text, out, err);
+}

@@ -1,0 +1,40 @@
+/* Reading a JSON object of options into a struct, by a table of its keys. */
+#ifndef MS_FORMAT_KEYS_H
+#define MS_FORMAT_KEYS_H
+
+#include <jansson.h>
+
+#include "base/buf.h"
+
+struct ms_strings {
+	const char **items;
+	size_t count;
+};
+
+enum ms_key_kind {
+	MS_KEY_FLAG,   /* bool */
+	MS_KEY_COUNT,  /* int64_t, not negative */
+	MS_KEY_NUMBER, /* double, not negative */
+	MS_KEY_TEXT,   /* const char * */
+	MS_KEY_TEXTS,  /* struct ms_strings */
+	MS_KEY_CHOICE, /* int: the index of a word in choices */
+	MS_KEY_OTHER,  /* left to the caller */
+};
+
+/* A table of these ends with a zeroed one. */
+struct ms_key {
+	const char *name;
+	enum ms_key_kind kind;
+	size_t offset;
+	const char *choices; /* "merge|alert|fail" */
+};
+
+/* Leaves a member alone if its key is absent. Borrows json, which may be NULL. MS_EUSAGE names
+ * the flag of a bad value. */
+MS_CHECKED enum ms_status ms_keys_read(struct ms_arena *arena, const json_t *json,
+				       const struct ms_key *keys, void *out, struct ms_error *err);
+
+/* The same for equal objects, whatever the order of their keys. */
+uint64_t ms_json_hash(const json_t *object);
+
+#endif

@@ -1,0 +1,179 @@
+#include "format/options.h"
+
+#include "format/detect.h"
+#include "format/log/config.h"
+#include "fs/file.h"
+
+#define MOST_FILE_BYTES ((size_t)64 << 20)
+
+#define AT(member) offsetof(struct ms_format_options, member)
+
+static const struct ms_key choosing_keys[] = {
+	{ "include", MS_KEY_TEXTS, AT(include) },
+	{ "exclude", MS_KEY_TEXTS, AT(exclude) },
+	{ 0 },
+};
+
+/* These change what a file reads as, and so make the fingerprint, with the schema. */
+static const struct ms_key reading_keys[] = {
+	{ "format", MS_KEY_TEXT, AT(format) },
+	{ "encoding", MS_KEY_TEXT, AT(encoding) },
+	{ "delimiter", MS_KEY_TEXT, AT(delimiter) },
+	{ "quote", MS_KEY_TEXT, AT(quote) },
+	{ "escape", MS_KEY_TEXT, AT(escape) },
+	{ "comment", MS_KEY_TEXT, AT(comment) },
+	{ "skip_lines", MS_KEY_COUNT, AT(skip_lines) },
+	{ "header", MS_KEY_OTHER },
+	{ "null", MS_KEY_TEXTS, AT(nulls) },
+	{ "decimal_comma", MS_KEY_FLAG, AT(decimal_comma) },
+	{ "all_text", MS_KEY_FLAG, AT(all_text) },
+	{ "trim", MS_KEY_FLAG, AT(trim) },
+	{ "skip_blank_rows", MS_KEY_FLAG, AT(skip_blank_rows) },
+	{ "regex", MS_KEY_TEXT, AT(regex) },
+	{ "log_preset", MS_KEY_TEXT, AT(log_preset) },
+	{ "max_errors", MS_KEY_COUNT, AT(max_errors) },
+	{ "format_config", MS_KEY_OTHER },
+	{ 0 },
+};
+
+json_t *ms_options_overlay(const json_t *base, const json_t *over)
+{
+	json_t *laid = base ? json_deep_copy(base) : json_object(), *value;
+	const char *key;
+
+	json_object_foreach((json_t *)over, key, value)
+	{
+		if (json_is_null(value))
+			json_object_del(laid, key);
+		else
+			json_object_set_new(laid, key, json_deep_copy(value));
+	}
+	return laid;
+}
+
+/* Without the mark that Windows editors put first. */
+static const char *text_of(struct ms_buf *content)
+{
+	const char *text = ms_buf_text(content);
+
+	return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+}
+
+static enum ms_status parse_json(const char *text, json_t **out, struct ms_error *err)
+{
+	json_error_t problem;
+
+	if (!(*out = json_loads(text, 0, &problem)))
+		return ms_fail(err, MS_EUSAGE, ":%d: %s", problem.line, problem.text);
+	return MS_OK;
+}
+
+static enum ms_status parse_schema(const char *text, json_t **out, struct ms_error *err)
+{
+	struct ms_arena arena = { 0 };
+	struct ms_provided provided;
+	json_t *json = NULL;
+	enum ms_status status;
+
+	if (text[strspn(text, " \t\r\n")] != '{')
+		status = ms_provided_parse(&arena, text, &provided, err);
+	else if ((status = parse_json(text, &json, err)) == MS_OK)
+		status = ms_provided_from_json(&arena, json, &provided, err);
+	if (status == MS_OK)
+		*out = ms_provided_to_json(&provided, NULL);
+	json_decref(json);
+	ms_arena_release(&arena);
+	return status;
+}
+
+typedef enum ms_status parse_fn(const char *text, json_t **out, struct ms_error *err);
+
+static enum ms_status load(struct ms_fs *fs, const char *path, parse_fn *parse, json_t **out,
+			   struct ms_error *err)
+{
+	struct ms_buf content = { 0 };
+	enum ms_status status = ms_file_read(fs, path, MOST_FILE_BYTES, &content, err);
+
+	if (status == MS_OK && parse(text_of(&content), out, err) != MS_OK)
+		status = ms_wrap(err, "%s", path);
+	ms_buf_release(&content);
+	return status;
+}
+
+enum ms_status ms_options_load_json(struct ms_fs *fs, const char *path, json_t **out,
+				    struct ms_error *err)
+{
+	return load(fs, path, parse_json, out, err);
+}
+
+enum ms_status ms_options_load_schema(struct ms_fs *fs, const char *path, json_t **out,
+				      struct ms_error *err)
+{
+	return load(fs, path, parse_schema, out, err);
+}
+
+enum ms_status ms_options_with_schema_file(const struct ms_root *root, const json_t *options,
+					   json_t **out, struct ms_error *err)
+{
+	json_t *schema = NULL;
+	enum ms_status status = MS_OK;
+
+	*out = NULL;
+	if (!root->bare && !json_object_get(options, "schema")) {
+		char *path = ms_root_locate(root, ".drill.schema");
+
+		status = ms_options_load_schema(root->fs, path, &schema, err);
+		free(path);
+	}
+	if (status != MS_OK && status != MS_ENOENT)
+		return status;
+	*out = ms_options_overlay(options, NULL);
+	if (schema)
+		json_object_set_new(*out, "schema", schema);
+	return MS_OK;
+}
+
+static uint64_t fingerprint_of(const json_t *json, const struct ms_provided *provided)
+{
+	json_t *reading = json_object();
+	uint64_t fingerprint;
+
+	for (const struct ms_key *key = reading_keys; key->name; key++)
+		if (json_object_get(json, key->name))
+			json_object_set(reading, key->name, json_object_get(json, key->name));
+	if (provided)
+		json_object_set_new(reading, "schema", ms_provided_to_json(provided, NULL));
+	fingerprint = ms_json_hash(reading);
+	json_decref(reading);
+	return fingerprint;
+}
+
+enum ms_status ms_format_options_parse(struct ms_arena *arena, const json_t *json,
+				       struct ms_format_options *out, struct ms_error *err)
+{
+	const json_t *header = json_object_get(json, "header");
+	const json_t *schema = json_object_get(json, "schema");
+
+	*out = (struct ms_format_options){
+		.max_errors = -1,
+		.format_config = json_object_get(json, "format_config"),
+	};
+	if (ms_keys_read(arena, json, choosing_keys, out, err) != MS_OK ||
+	    ms_keys_read(arena, json, reading_keys, out, err) != MS_OK)
+		return ms_error_status(err);
+	if (header)
+		out->header = json_is_true(header) ? MS_HEADER_YES : MS_HEADER_NO;
+	if (out->format && !ms_format_named(out->format))
+		return ms_fail(err, MS_EUSAGE,
+			       "no format \"%s\"; choose parquet, csv, tsv, psv, json, avro or log",
+			       out->format);
+	if (schema) {
+		struct ms_provided *provided = ms_arena_alloc(arena, 1, sizeof(*provided));
+
+		if (ms_provided_from_json(arena, schema, provided, err) != MS_OK)
+			return ms_error_status(err);
+		out->provided = provided;
+	}
+	out->fingerprint = fingerprint_of(json, out->provided);
+	return ms_log_options_check(out, err);
+}

@@ -1,0 +1,218 @@
+#include "format/source.h"
+
+#include "base/limits.h"
+#include "format/detect.h"
+#include "schema/accrual.h"
+
+/* The directories' columns, then the data's. One that both have is the data's. */
+static struct ms_schema join_levels(struct ms_source *source, const struct ms_schema *data)
+{
+	struct ms_arena *arena = &source->file.arena;
+	struct ms_schema levels = ms_levels_schema(arena, &source->levels), own;
+	size_t *found = ms_arena_alloc(arena, levels.count, sizeof(*found));
+	bool *taken = ms_arena_alloc(arena, data->count, sizeof(*taken));
+
+	if (!levels.count)
+		return *data;
+	own.fields = ms_arena_take(arena, (levels.count + data->count) * sizeof(*own.fields));
+	ms_schema_match(&levels, data, found);
+	for (own.count = 0; own.count < levels.count; own.count++) {
+		size_t index = found[own.count];
+		struct ms_field *field = &own.fields[own.count];
+
+		*field = index == MS_ABSENT ? levels.fields[own.count] : data->fields[index];
+		field->origin |= MS_FROM_DIRECTORY;
+		if (index != MS_ABSENT)
+			taken[index] = true;
+	}
+	for (size_t i = 0; i < data->count; i++)
+		if (!taken[i])
+			own.fields[own.count++] = data->fields[i];
+	return own;
+}
+
+static enum ms_status make_schema(struct ms_source *source, const struct ms_schema *data,
+				  struct ms_error *err)
+{
+	const struct ms_provided *provided = source->file.options->provided;
+	struct ms_schema own = join_levels(source, data);
+
+	source->schema = own;
+	if (provided &&
+	    ms_provided_apply(&source->file.arena, provided, &own, &source->schema, err) != MS_OK)
+		return ms_error_status(err);
+	if (source->schema.count > MS_MAX_COLUMNS)
+		return ms_fail(err, MS_ELIMIT, "more than the limit of %d columns", MS_MAX_COLUMNS);
+	return MS_OK;
+}
+
+static enum ms_status open_input(struct ms_source *source, const struct ms_root *root,
+				 const char *path, struct ms_error *err)
+{
+	char *located = ms_root_locate(root, path);
+	enum ms_status status = ms_input_open(&source->file.input, root->fs, located, err);
+	struct ms_stat stat;
+
+	if (status == MS_ENOENT && root->fs->stat(root->fs, located, false, &stat) == 0 &&
+	    stat.node == MS_NODE_SYMLINK)
+		status = ms_fail(err, MS_EIO, "a symbolic link whose target does not exist");
+	free(located);
+	return status;
+}
+
+static enum ms_status open_source(struct ms_source *source, const struct ms_root *root,
+				  const char *path, const struct ms_schema *known,
+				  struct ms_error *err)
+{
+	struct ms_data_file *file = &source->file;
+
+	if (open_input(source, root, path, err) != MS_OK ||
+	    ms_format_detect(file, &source->format, err) != MS_OK ||
+	    source->format->open(file, err) != MS_OK)
+		return ms_error_status(err);
+	source->levels = ms_levels_of(&file->arena, path);
+	if (source->format->footer)
+		source->data_columns = ms_columns_of(&file->arena, &file->schema);
+	if (known && source->format->infers) {
+		source->schema = *known;
+		return MS_OK;
+	}
+	source->guessed = source->format->infers;
+	return make_schema(source, &file->schema, err);
+}
+
+enum ms_status ms_source_open(struct ms_source **out, const struct ms_root *root, const char *path,
+			      const struct ms_format_options *options,
+			      const struct ms_schema *known, struct ms_error *err)
+{
+	struct ms_source *source = ms_alloc(1, sizeof(*source));
+	const char *slash = strrchr(path, '/');
+
+	source->label = ms_root_spell(root, path);
+	source->file.name = ms_arena_strdup(&source->file.arena, slash ? slash + 1 : path);
+	source->file.options = options;
+	source->file.skip_guess = known != NULL;
+	*out = source;
+	if (open_source(source, root, path, known, err) == MS_OK)
+		return MS_OK;
+	ms_error_prefix(err, "%s", source->label);
+	ms_source_close(source);
+	*out = NULL;
+	return ms_error_status(err);
+}
+
+void ms_source_close(struct ms_source *source)
+{
+	if (!source)
+		return;
+	if (source->format)
+		source->format->close(&source->file);
+	ms_input_close(&source->file.input);
+	ms_arena_release(&source->file.arena);
+	free(source->label);
+	free(source);
+}
+
+enum ms_status ms_source_settle(struct ms_source *source, const struct ms_schema *observed,
+				struct ms_error *err)
+{
+	struct ms_schema data = ms_schema_copy(&source->file.arena, observed);
+
+	source->guessed = false;
+	return make_schema(source, &data, err) == MS_OK ? MS_OK : ms_wrap(err, "%s", source->label);
+}
+
+struct inference {
+	const struct ms_source *source;
+	struct ms_reader **readers;
+	int64_t *rows;
+	struct ms_accrual observed;
+};
+
+static enum ms_status observe_split(void *context, size_t index, struct ms_error *err)
+{
+	static const struct ms_schema nothing = { 0 };
+	static const struct ms_request request = { &nothing, .observe = true };
+	struct inference *inference = context;
+	struct ms_reader **reader = &inference->readers[index];
+	const struct ms_batch *batch;
+	enum ms_status status = ms_reader_open(reader, inference->source, index, 1, &request, err);
+
+	while (status == MS_OK && (status = ms_reader_next(*reader, &batch, err)) == MS_OK && batch)
+		inference->rows[index] += (int64_t)batch->rows;
+	return status;
+}
+
+static enum ms_status merge_split(void *context, size_t index, struct ms_error *err)
+{
+	struct inference *inference = context;
+	struct ms_reader **reader = &inference->readers[index];
+
+	if (ms_accrual_add(&inference->observed, ms_reader_observed(*reader), err) != MS_OK)
+		return ms_wrap(err, "%s", inference->source->label);
+	ms_reader_close(*reader);
+	*reader = NULL;
+	return MS_OK;
+}
+
+enum ms_status ms_source_infer(struct ms_source *source, struct ms_pool *pool, int64_t *rows,
+			       struct ms_error *err)
+{
+	size_t count = source->file.split_count;
+	struct inference inference = { source };
+	int64_t total = 0;
+	enum ms_status status;
+
+	if (rows)
+		*rows = MS_UNKNOWN;
+	if (!source->guessed)
+		return MS_OK;
+	inference.readers = ms_alloc(count, sizeof(*inference.readers));
+	inference.rows = ms_alloc(count, sizeof(*inference.rows));
+	status = ms_pool_run_ordered(pool, count, observe_split, merge_split, &inference, err);
+	if (status == MS_OK)
+		status = ms_source_settle(
+			source, count ? &inference.observed.schema : &source->file.schema, err);
+	for (size_t i = 0; i < count; i++) {
+		total += inference.rows[i];
+		ms_reader_close(inference.readers[i]);
+	}
+	if (rows && status == MS_OK)
+		*rows = total;
+	ms_accrual_release(&inference.observed);
+	free(inference.readers);
+	free(inference.rows);
+	return status;
+}
+
+bool ms_source_is_constant(const struct ms_source *source, size_t own)
+{
+	if (own == MS_ABSENT)
+		return !source->guessed;
+	if (source->schema.fields[own].origin & MS_FROM_DATA)
+		return false;
+	return !source->format->infers || (source->schema.fields[own].origin & MS_FROM_DIRECTORY);
+}
+
+enum ms_status ms_source_constant(const struct ms_source *source, struct ms_arena *arena,
+				  size_t own, const struct ms_field *field, struct ms_value *out,
+				  struct ms_error *err)
+{
+	const struct ms_level *level = NULL;
+	enum ms_status status;
+
+	if (own != MS_ABSENT && (source->schema.fields[own].origin & MS_FROM_DIRECTORY))
+		level = ms_levels_find(&source->levels, source->schema.fields[own].name);
+	status = level ? ms_level_value(arena, level, field, out, err)
+		       : ms_field_default(arena, field, out, err);
+	return status == MS_OK ? MS_OK : ms_wrap(err, "column \"%s\"", field->name);
+}
+
+enum ms_status ms_fail_mixed_formats(struct ms_error *err, const char *path, const char *format,
+				     const char *other_path, const char *other_format)
+{
+	return ms_fail(err, MS_ESCHEMA,
+		       "%s is %s but %s is %s, and a table has one format; "
+		       "choose with --include or --exclude",
+		       path, format, other_path, other_format);
+}
