@@ -13,6 +13,8 @@
 #define PAGE_BYTES ((size_t)1 << 20)
 #define PAGE_LEVELS 20000
 #define DICTIONARY_BYTES ((size_t)1 << 20)
+/* One value in this many recurs within a page if there are about 100,000 in all. */
+#define RECURRING 10
 /* Leaves room for compression to expand a page, within the 32 bits of its header. */
 #define LARGEST_PAGE ((size_t)1536 << 20)
 
@@ -157,14 +159,28 @@ static void undo_indexing(struct ms_chunk_writer *chunk, size_t count)
 	chunk->indexing = false;
 }
 
+/* Judged by the first page. Values that repeat only side by side, like an order's key on its
+ * items, are left to the codec. Those that recur apart will recur more often in later pages. */
+static bool dictionary_pays(const struct ms_chunk_writer *chunk, size_t count)
+{
+	const uint32_t *codes = numbers_of(&chunk->numbers);
+	size_t size = chunk->dictionary.size + count * code_width(chunk) / 8, runs = 1;
+
+	if (size < chunk->page_plain_size / 2)
+		return true;
+	for (size_t i = 1; i < count; i++)
+		runs += codes[i] != codes[i - 1];
+	return count && chunk->codes.count < runs - runs / RECURRING &&
+	       (size < chunk->page_plain_size || chunk->page_levels >= PAGE_LEVELS);
+}
+
 static enum ms_status end_page(struct ms_chunk_writer *chunk, struct ms_error *err)
 {
 	size_t count = chunk->numbers.size / sizeof(uint32_t);
 	struct ms_buf *body = &chunk->body;
 	enum ms_status status;
 
-	if (chunk->indexing && !chunk->indexed_pages &&
-	    chunk->dictionary.size + count * code_width(chunk) / 8 >= chunk->page_plain_size)
+	if (chunk->indexing && !chunk->indexed_pages && !dictionary_pays(chunk, count))
 		undo_indexing(chunk, count);
 	body->size = 0;
 	put_levels(chunk, &chunk->repetitions, chunk->leaf->max_repetition);
