@@ -8,10 +8,14 @@ AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(WARN_CFLAGS)
 bin_PROGRAMS =
 check_PROGRAMS =
 noinst_LTLIBRARIES =
-EXTRA_DIST = README
+EXTRA_DIST = README bootstrap doc/sample $(wildcard $(top_srcdir)/doc/*.md)
 CLEANFILES =
 
 include lib/local.mk
 include tools/local.mk
 include doc/man/local.mk
 include tests/local.mk
+# Left by ./bootstrap demo, and by running the tests by hand.
+dist-hook:
+	find $(distdir) -name _metastore -prune -exec rm -rf {} + -o \
+		-name __pycache__ -prune -exec rm -rf {} +

@@ -10,4 +10,6 @@ AC_CACHE_CHECK([for a Python with pytest], [ac_cv_path_PYTHON],
 			ac_cv_path_PYTHON=$ac_path_PYTHON ac_path_PYTHON_found=:],
 		[ac_cv_path_PYTHON=python3])])
 AC_SUBST([PYTHON], [$ac_cv_path_PYTHON])
+AS_IF([$PYTHON -c 'import xdist' 2>/dev/null], [PYTEST_JOBS='-n auto'])
+AC_SUBST([PYTEST_JOBS])
 ])

@@ -1,12 +1,14 @@
 include tests/unit/local.mk
 
-EXTRA_DIST += tests/e2e
+EXTRA_DIST += $(wildcard $(top_srcdir)/tests/*/*.py)
 
 TEST_ENV = MS_BUILD='$(abs_top_builddir)' MS_SOURCE='$(abs_top_srcdir)' PYTHONDONTWRITEBYTECODE=1
 PYTEST = $(TEST_ENV) $(PYTHON) -m pytest -p no:cacheprovider -q -rs
 
 .PHONY: check-unit check-e2e
-check-local: check-unit check-e2e
+check-local:
+	$(MAKE) $(AM_MAKEFLAGS) check-unit
+	$(MAKE) $(AM_MAKEFLAGS) check-e2e
 
 if HAVE_CRITERION
 check-unit: tests/unit/unit
@@ -17,4 +19,4 @@ check-unit:
 endif
 
 check-e2e: all $(check_PROGRAMS)
-	$(PYTEST) $(top_srcdir)/tests/e2e
+	$(PYTEST) $(PYTEST_JOBS) $(top_srcdir)/tests/e2e
