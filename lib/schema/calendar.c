@@ -20,6 +20,8 @@ int ms_scan_month(struct ms_scanner *in)
 					     "may",	  "june",     "july",	  "august",
 					     "september", "october",  "november", "december" };
 
+	if (ms_scan_word(in, "september") || ms_scan_word(in, "sept"))
+		return 9;
 	return scan_name(in, names, MS_COUNT(names));
 }
 

@@ -7,7 +7,8 @@
 /* Whether a provided schema may ask for this: any widening, and binary as text. */
 bool ms_type_can_cast(const struct ms_type *from, const struct ms_type *to);
 
-/* Covers all that merging and ms_type_can_cast allow. Struct fields match by name, and missing
+/* Covers all that merging and ms_type_can_cast allow, but for inferred types, whose text is
+ * converted instead. Struct fields match by name, and missing
  * ones take ms_field_default. A dictionary stays one, and keeps its id. The result lives in
  * arena and borrows from in. MS_ESCHEMA for a value that does not fit. */
 MS_CHECKED enum ms_status ms_vector_cast(struct ms_arena *arena, const struct ms_vector *in,

@@ -101,16 +101,41 @@ static void settle_numbers(struct ms_pattern *pattern)
 	}
 }
 
+/* Joda takes these slips of case as they stand, and then reads wrong dates without a word. */
+static const char *find_slip(const struct ms_pattern *pattern)
+{
+	size_t uses[PARTS] = { 0 };
+
+	for (size_t i = 0; i < pattern->count; i++)
+		uses[pattern->steps[i].part] += pattern->steps[i].reader != LITERAL;
+	if (uses[YEAR_DAY] && (uses[MONTH] || uses[DAY]))
+		return "DD is the day of the year; write dd for the day of the month";
+	if (uses[MINUTE] > 1 || (uses[MINUTE] && !uses[MONTH] && !uses[HOUR] && !uses[SECOND] &&
+				 (uses[YEAR] || uses[DAY] || uses[YEAR_DAY])))
+		return "mm is the minute; write MM for the month";
+	if (uses[MONTH] > 1 || (uses[MONTH] && uses[HOUR] && !uses[DAY] && !uses[MINUTE]))
+		return "MM is the month; write mm for the minute";
+	if (uses[NANOS] && !uses[SECOND])
+		return "SS is a fraction of a second; write ss for the second";
+	return NULL;
+}
+
 enum ms_status ms_pattern_compile(struct ms_arena *arena, const char *text,
 				  const struct ms_pattern **out, struct ms_error *err)
 {
 	struct ms_pattern *pattern = ms_arena_alloc(arena, 1, sizeof(*pattern));
 	bool quoted = false;
+	const char *slip;
 
 	pattern->steps = ms_arena_alloc(arena, strlen(text), sizeof(*pattern->steps));
 	for (const char *at = text; *at; at++) {
 		if (*at == '\'' && at[1] != '\'') {
 			quoted = !quoted;
+		} else if (!quoted && *at == '%' && ms_is_letter((uint8_t)at[1])) {
+			return ms_fail(err, MS_EUSAGE,
+				       "date format \"%s\" is strftime's; write a Joda pattern, "
+				       "such as 'yyyy-MM-dd HH:mm:ss'",
+				       text);
 		} else if (quoted || !ms_is_letter((uint8_t)*at)) {
 			at += *at == '\'';
 			pattern->steps[pattern->count++] = (struct step){ LITERAL, .literal = *at };
@@ -130,6 +155,8 @@ enum ms_status ms_pattern_compile(struct ms_arena *arena, const char *text,
 		return ms_fail(err, MS_EUSAGE, "date format \"%s\": a quote is not closed", text);
 	if (!pattern->count)
 		return ms_fail(err, MS_EUSAGE, "the date format is empty");
+	if ((slip = find_slip(pattern)))
+		return ms_fail(err, MS_EUSAGE, "date format \"%s\": %s", text, slip);
 	settle_numbers(pattern);
 	*out = pattern;
 	return MS_OK;
@@ -213,8 +240,8 @@ bool ms_pattern_parse(const struct ms_pattern *pattern, const struct ms_type *ty
 		if (step->reader == LITERAL ? !read_literal(&in, step, end)
 					    : !read_part(&in, step, &parts[step->part]))
 			return false;
-	if (parts[HALF] && parts[HOUR] < 12)
-		parts[HOUR] += 12;
+	if (pattern->has_half && parts[HOUR] <= 12)
+		parts[HOUR] = parts[HOUR] % 12 + 12 * parts[HALF];
 	moment.seconds = parts[HOUR] * 3600 + parts[MINUTE] * 60 + parts[SECOND];
 	moment.nanos = parts[NANOS];
 	moment.offset = parts[OFFSET];
