@@ -19,20 +19,13 @@ bool ms_join_can_compare(const struct ms_type *a, const struct ms_type *b)
 static bool to_real_key(const struct ms_type *type, const struct ms_value *value,
 			const struct ms_type *real, ms_int128 *key)
 {
-	struct ms_arena arena = { 0 };
-	struct ms_buf text = { 0 };
-	struct ms_number number;
 	struct ms_place place;
 
 	if (type->scale == 0 && value->integer > -SURELY_EXACT && value->integer < SURELY_EXACT) {
 		*key = ms_real_key((double)value->integer);
 		return true;
 	}
-	ms_value_format(&text, type, value);
-	ms_number_parse(&arena, ms_buf_text(&text), &number);
-	place = ms_number_place(&arena, &number, real);
-	ms_buf_release(&text);
-	ms_arena_release(&arena);
+	place = ms_value_place(type, value, real);
 	*key = place.key.integer;
 	return !place.above;
 }
@@ -51,7 +44,7 @@ static bool to_common_key(const struct ms_type *type, const struct ms_value *val
 	if (type->kind == MS_DATE && other->kind == MS_TIMESTAMP)
 		*key *= SECONDS_A_DAY;
 	return other->scale <= type->scale ||
-	       !__builtin_mul_overflow(*key, ms_ten_to(other->scale - type->scale), key);
+	       !__builtin_mul_overflow(*key, ms_power_of_ten(other->scale - type->scale), key);
 }
 
 /* Bytes that are the same on both sides just when the keys are equal; false if none can be. */

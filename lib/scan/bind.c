@@ -26,20 +26,9 @@ static struct ms_condition constant(bool truth)
 	return (struct ms_condition){ .kind = truth ? MS_ALL_OF : MS_ANY_OF };
 }
 
-static const char *type_name(const struct binder *binder, const struct ms_type *type)
-{
-	struct ms_buf text = { 0 };
-	const char *name;
-
-	ms_type_format(&text, type);
-	name = ms_arena_strdup(binder->arena, ms_buf_text(&text));
-	ms_buf_release(&text);
-	return name;
-}
-
 static const char *describe(const struct binder *binder, const struct subject *subject)
 {
-	const char *type = type_name(binder, &subject->type);
+	const char *type = ms_type_text(binder->arena, &subject->type);
 
 	if (subject->column == MS_ABSENT)
 		return ms_arena_printf(binder->arena, "a value of type %s", type);
@@ -95,7 +84,7 @@ static enum ms_status bind_subject(struct binder *binder, const struct ms_expr *
 	*out = (struct subject){ .expr = expr, .column = MS_ABSENT };
 	if (expr->kind == MS_EXPR_COLUMN)
 		return bind_column(binder, out);
-	out->type = ms_literal_type(binder->arena, expr);
+	out->type = ms_literal_type(expr);
 	if (out->type.kind != MS_NULL && !ms_literal_place(binder->arena, expr, &out->type, &place))
 		return ms_fail_at(binder->err, expr->source, expr->offset, "'%s' is not a valid %s",
 				  expr->text, ms_type_sql_name(&out->type));
@@ -199,7 +188,7 @@ static enum ms_status bind_compare(struct binder *binder, const struct ms_expr *
 				   struct ms_condition *out)
 {
 	/* Of two literals, a string gives way to the other's type. */
-	bool swap = expr->children[0].kind == MS_EXPR_LITERAL &&
+	bool swap = expr->children[0].kind == MS_EXPR_LITERAL && !expr->implied &&
 		    (expr->children[1].kind == MS_EXPR_COLUMN ||
 		     expr->children[0].literal == MS_LITERAL_STRING);
 	const struct ms_expr *object = &expr->children[!swap];
@@ -212,6 +201,10 @@ static enum ms_status bind_compare(struct binder *binder, const struct ms_expr *
 		comparison ^= MS_NOT_EQUAL;
 	if ((status = bind_subject(binder, &expr->children[swap], &subject)) != MS_OK)
 		return status;
+	if (expr->implied && subject.type.kind != MS_BOOLEAN && subject.type.kind != MS_NULL)
+		return ms_fail_at(binder->err, expr->source, expr->offset,
+				  "%s is not a condition: compare it with something",
+				  describe(binder, &subject));
 	if (object->kind == MS_EXPR_COLUMN)
 		return bind_pair(binder, &subject, comparison, object, out);
 	if ((status = bind_literal(binder, &subject, comparison, object, &set)) == MS_OK)

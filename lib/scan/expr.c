@@ -47,8 +47,10 @@ static void make_condition(const struct parser *parser, struct ms_expr *node)
 	struct ms_expr truth = { MS_EXPR_LITERAL, .literal = MS_LITERAL_BOOLEAN, .text = "true",
 				 .source = node->source, .offset = node->offset };
 
-	if (is_operand(node))
-		*node = comparison_of(parser, *node, MS_EQUAL, truth);
+	if (!is_operand(node))
+		return;
+	*node = comparison_of(parser, *node, MS_EQUAL, truth);
+	node->implied = true;
 }
 
 static void negate(const struct parser *parser, struct ms_expr *node)
@@ -320,6 +322,18 @@ enum ms_status ms_expr_read(struct ms_lexer *lexer, struct ms_expr **out, struct
 	return status;
 }
 
+/* For what is left over: the likely causes. */
+static const char *what_could_follow(const struct ms_lexer *lexer)
+{
+	if (ms_lexer_at(lexer, "("))
+		return "a comparison (there are no functions)";
+	if (ms_lexer_at(lexer, "-") || ms_lexer_at(lexer, "/") || ms_lexer_at(lexer, ":"))
+		return "AND, OR or the end (dates go in single quotes, and odd names in backticks)";
+	if (ms_lexer_at(lexer, "+") || ms_lexer_at(lexer, "*") || ms_lexer_at(lexer, "%"))
+		return "a comparison, AND, OR or the end (there is no arithmetic)";
+	return "a comparison, AND, OR or the end";
+}
+
 enum ms_status ms_expr_parse(struct ms_arena *arena, const char *text, struct ms_expr **out,
 			     struct ms_error *err)
 {
@@ -327,7 +341,7 @@ enum ms_status ms_expr_parse(struct ms_arena *arena, const char *text, struct ms
 	enum ms_status status = ms_expr_read(&lexer, out, err);
 
 	if (status == MS_OK && lexer.token.kind != MS_TOKEN_END)
-		return ms_lexer_expected(&lexer, "a comparison, AND, OR or the end", err);
+		return ms_lexer_expected(&lexer, what_could_follow(&lexer), err);
 	return status;
 }
 

@@ -46,6 +46,7 @@ struct ms_expr {
 	size_t count;
 
 	enum ms_comparison comparison; /* COMPARE */
+	bool implied;		       /* COMPARE: an operand stood alone */
 	const char **parts;	       /* COLUMN: a.b has two, `a.b` one */
 	size_t part_count;
 	enum ms_literal_kind literal;

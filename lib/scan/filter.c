@@ -139,12 +139,36 @@ static void test_column(struct ms_filter *filter, const struct ms_condition *tes
 		out[i] = (out[i] & valid[i]) | (for_null & (valid[i] ^ 1));
 }
 
+static int64_t int64_in_row(const struct ms_vector *vector, size_t row)
+{
+	return vector->int64s[vector->indices ? vector->indices[row] : row];
+}
+
+/* The usual case of two columns that count in the same unit. */
+static void test_int64_pair(const struct ms_vector *left, const struct ms_vector *right,
+			    unsigned comparison, size_t rows, uint8_t *restrict out)
+{
+	for (size_t i = 0; i < rows; i++) {
+		int64_t a = int64_in_row(left, i), b = int64_in_row(right, i);
+
+		out[i] = (comparison >> ((a >= b) + (a > b))) & !ms_vector_is_null(left, i) &
+			 !ms_vector_is_null(right, i);
+	}
+}
+
 static void test_pair(const struct ms_filter *filter, const struct ms_condition *test, uint8_t *out)
 {
 	const struct ms_columns *columns = &filter->predicate->columns;
 	const struct ms_vector *left = ms_column_vector(columns, test->column, filter->columns);
 	const struct ms_vector *right = ms_column_vector(columns, test->other, filter->columns);
 
+	/* A DATE has scale 0, which no TIMESTAMP has. */
+	if (ms_type_storage(left->type) == MS_STORAGE_INT64 &&
+	    ms_type_storage(right->type) == MS_STORAGE_INT64 &&
+	    left->type->scale == right->type->scale) {
+		test_int64_pair(left, right, test->comparison, filter->rows, out);
+		return;
+	}
 	for (size_t i = 0; i < filter->rows; i++) {
 		struct ms_value a = ms_vector_value(left, i), b = ms_vector_value(right, i);
 

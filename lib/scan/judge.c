@@ -10,32 +10,36 @@ static bool has_twin(const struct ms_columns *columns, size_t column)
 	for (size_t i = 0; i < columns->count; i++)
 		if (i != column && ms_text_equal_fold(columns->items[i].name, item->name))
 			return true;
-	return item->parent != MS_ABSENT && has_twin(columns, item->parent);
+	return false;
 }
 
-/* Of a nested type only nulls are counted, whatever is inside. */
+/* Of a nested type only nulls are counted, whatever is inside. A number may have widened. */
 static bool means_the_same(const struct ms_type *stored, const struct ms_type *now)
 {
+	if (ms_type_is_number(stored) && ms_type_is_number(now))
+		return ms_type_storage(stored) == ms_type_storage(now) &&
+		       stored->scale == now->scale;
 	return ms_type_equal(stored, now) ||
 	       (stored->kind == now->kind && ms_type_storage(now) == MS_STORAGE_NONE);
 }
 
-static size_t find_stored(const struct ms_scan_table *table, size_t column, size_t found,
-			  bool same_schema)
+/* found has the snapshot's column for each of the table's. */
+static size_t find_stored(const struct ms_scan_table *table, size_t column, const size_t *found)
 {
 	const struct ms_columns *stored = &table->snapshot->columns;
-	const struct ms_field *field = table->columns.items[column].field;
+	const struct ms_column *item = &table->columns.items[column];
 
-	if (same_schema)
-		return column;
-	if (has_twin(&table->columns, column))
+	/* A struct may have been text, when some file held something else in its place. */
+	if (has_twin(&table->columns, column) ||
+	    (item->parent != MS_ABSENT &&
+	     find_stored(table, item->parent, found) == MS_INCOMPARABLE))
 		return MS_INCOMPARABLE;
-	if (found == MS_ABSENT)
-		return field->required ? MS_INCOMPARABLE : MS_ABSENT;
-	if (has_twin(stored, found) ||
-	    !means_the_same(&stored->items[found].field->type, &field->type))
+	if (found[column] == MS_ABSENT)
+		return item->field->required ? MS_INCOMPARABLE : MS_ABSENT;
+	if (has_twin(stored, found[column]) ||
+	    !means_the_same(&stored->items[found[column]].field->type, &item->field->type))
 		return MS_INCOMPARABLE;
-	return found;
+	return found[column];
 }
 
 static void match_stored(struct ms_query *query)
@@ -51,9 +55,11 @@ static void match_stored(struct ms_query *query)
 	for (size_t i = 0; i < predicate->named_count; i++) {
 		size_t column = predicate->named[i];
 
-		query->stored[i] = column < first ? MS_INCOMPARABLE
-						  : find_stored(table, column - first,
-								found[column - first], same_schema);
+		if (column < first)
+			query->stored[i] = MS_INCOMPARABLE;
+		else
+			query->stored[i] = same_schema ? column - first
+						       : find_stored(table, column - first, found);
 	}
 	free(found);
 }
@@ -186,7 +192,7 @@ enum ms_verdict ms_judge_stored(struct ms_judge *judge, struct ms_cursor *in, in
 
 		if (stored == MS_ABSENT)
 			*summary = ms_summary_of_nulls(rows);
-		else if (stored != MS_INCOMPARABLE && ms_summary_known(&judge->others[stored]))
+		else if (stored != MS_INCOMPARABLE)
 			*summary = judge->others[stored];
 	}
 	return verdict_of(judge);

@@ -2,10 +2,10 @@
 
 #include "base/limits.h"
 #include "scan/set.h"
+#include "schema/calendar.h"
+#include "schema/real.h"
 
-#define NANOS_A_DAY ((ms_int128)86400 * 1000000000)
-/* Doubles hold every integer up to this. */
-#define EXACT_IN_DOUBLE ((ms_int128)1 << 53)
+#define NANOS_A_DAY ((ms_int128)MS_DAY_SECONDS * MS_SECOND_NANOS)
 
 static const struct ms_type date_type = { .kind = MS_DATE };
 
@@ -35,7 +35,7 @@ enum ms_family ms_family_of(const struct ms_type *type)
 
 static ms_int128 nanos_a_unit(const struct ms_type *type)
 {
-	return type->kind == MS_DATE ? NANOS_A_DAY : ms_ten_to(9 - type->scale);
+	return type->kind == MS_DATE ? NANOS_A_DAY : ms_power_of_ten(9 - type->scale);
 }
 
 static struct ms_place divide_down(ms_int128 value, ms_int128 unit)
@@ -48,10 +48,7 @@ static struct ms_place divide_down(ms_int128 value, ms_int128 unit)
 static bool parse_as(struct ms_arena *arena, const struct ms_type *type, const char *text,
 		     struct ms_value *out)
 {
-	struct ms_error ignored;
-
-	return ms_value_parse(arena, type, ms_bytes_of(text), out, &ignored) == MS_OK &&
-	       !out->is_null;
+	return ms_value_read(arena, type, ms_bytes_of(text), '.', out);
 }
 
 /* Reads the text at its full precision, which may be finer than the column's. A time without a
@@ -77,7 +74,6 @@ bool ms_literal_place(struct ms_arena *arena, const struct ms_expr *literal,
 		      const struct ms_type *type, struct ms_place *out)
 {
 	enum ms_family family = ms_family_of(type);
-	struct ms_type plain = { .kind = type->kind };
 	struct ms_number number;
 
 	*out = (struct ms_place){ 0 };
@@ -91,34 +87,29 @@ bool ms_literal_place(struct ms_arena *arena, const struct ms_expr *literal,
 		out->key.bytes = ms_bytes_of(literal->text);
 		return true;
 	}
-	if (family != MS_FAMILY_BYTES && ms_number_parse(arena, literal->text, &number)) {
-		*out = ms_number_place(arena, &number, type);
+	if (family != MS_FAMILY_BYTES && ms_number_scan(ms_bytes_of(literal->text), '.', &number)) {
+		*out = ms_number_place(&number, type);
 		return true;
 	}
-	/* What is left: booleans, hex, and the floats that are spelled as words. */
-	if (family == MS_FAMILY_NUMBER && ms_type_storage(type) != MS_STORAGE_DOUBLE)
-		return false;
-	if (!parse_as(arena, &plain, literal->text, &out->key))
-		return false;
-	out->key = ms_key_of(type, out->key);
-	return true;
+	/* What is left: the words for booleans, and hex. */
+	return family != MS_FAMILY_NUMBER && parse_as(arena, type, literal->text, &out->key);
 }
 
-static struct ms_type type_of_number(struct ms_arena *arena, const char *text)
+static struct ms_type type_of_number(const char *text)
 {
 	struct ms_number number;
-	int64_t scale;
+	bool scanned = ms_number_scan(ms_bytes_of(text), '.', &number);
+	int64_t scale = MS_MAX(-number.exponent, 0);
 
-	ms_number_parse(arena, text, &number);
-	scale = MS_MAX(number.count - number.exponent, 0);
-	if (scale + MS_MAX(number.exponent, 0) > MS_MAX_DECIMAL_DIGITS)
+	if (!scanned ||
+	    scale + MS_MAX(number.significant + number.exponent, 0) > MS_MAX_DECIMAL_DIGITS)
 		return (struct ms_type){ .kind = MS_DOUBLE };
 	return (struct ms_type){ .kind = MS_DECIMAL,
 				 .precision = MS_MAX_DECIMAL_DIGITS,
 				 .scale = (uint8_t)scale };
 }
 
-struct ms_type ms_literal_type(struct ms_arena *arena, const struct ms_expr *literal)
+struct ms_type ms_literal_type(const struct ms_expr *literal)
 {
 	static const struct ms_type types[] = {
 		[MS_LITERAL_NULL] = { .kind = MS_NULL },
@@ -131,7 +122,7 @@ struct ms_type ms_literal_type(struct ms_arena *arena, const struct ms_expr *lit
 	};
 
 	if (literal->literal == MS_LITERAL_NUMBER)
-		return type_of_number(arena, literal->text);
+		return type_of_number(literal->text);
 	return types[literal->literal];
 }
 
@@ -147,31 +138,17 @@ static enum ms_comparison order_of_place(struct ms_place place, ms_int128 key)
 	return place.key.integer == key && place.above ? MS_GREATER : ORDER(place.key.integer, key);
 }
 
-static int decimal_scale(const struct ms_type *type)
-{
-	return type->kind == MS_DECIMAL ? type->scale : 0;
-}
-
 /* An integer or decimal stands to a float as the same number written as a literal would. */
 static enum ms_comparison order_with_real(const struct ms_type *type, const struct ms_value *exact,
 					  const struct ms_type *real_type, double real)
 {
-	double rough = (double)exact->integer / (double)ms_ten_to(decimal_scale(type));
-	struct ms_arena arena = { 0 };
-	struct ms_buf text = { 0 };
-	struct ms_number number;
-	enum ms_comparison order;
+	double rough = (double)exact->integer / (double)ms_power_of_ten(type->scale);
 
 	if (!(fabs(rough - real) <= fabs(rough) * 1e-6))
 		return rough > real ? MS_GREATER : MS_LESS;
-	if (rough == real && decimal_scale(type) == 0 && fabs(rough) < (double)EXACT_IN_DOUBLE)
+	if (rough == real && type->scale == 0 && fabs(rough) < (double)MS_SAFE_WHOLE)
 		return MS_EQUAL;
-	ms_value_format(&text, type, exact);
-	ms_number_parse(&arena, ms_buf_text(&text), &number);
-	order = order_of_place(ms_number_place(&arena, &number, real_type), ms_real_key(real));
-	ms_buf_release(&text);
-	ms_arena_release(&arena);
-	return order;
+	return order_of_place(ms_value_place(type, exact, real_type), ms_real_key(real));
 }
 
 static enum ms_comparison order_of_numbers(const struct ms_type *a_type, const struct ms_value *a,
@@ -179,7 +156,7 @@ static enum ms_comparison order_of_numbers(const struct ms_type *a_type, const s
 {
 	bool a_real = ms_type_storage(a_type) == MS_STORAGE_DOUBLE;
 	bool b_real = ms_type_storage(b_type) == MS_STORAGE_DOUBLE;
-	int finer = decimal_scale(a_type) - decimal_scale(b_type);
+	int finer = a_type->scale - b_type->scale;
 
 	if (a_real && b_real)
 		return ORDER(ms_real_key(a->real), ms_real_key(b->real));
@@ -189,7 +166,7 @@ static enum ms_comparison order_of_numbers(const struct ms_type *a_type, const s
 		return reversed(order_of_numbers(b_type, b, a_type, a));
 	if (finer == 0)
 		return ORDER(a->integer, b->integer);
-	return order_of_place(divide_down(a->integer, ms_ten_to(finer)), b->integer);
+	return order_of_place(divide_down(a->integer, ms_power_of_ten(finer)), b->integer);
 }
 
 enum ms_comparison ms_operands_order(const struct ms_type *a_type, const struct ms_value *a,

@@ -3,7 +3,7 @@
 #define MS_SCAN_OPERAND_H
 
 #include "scan/expr.h"
-#include "scan/number.h"
+#include "scan/place.h"
 
 /* Types of one family compare with each other. */
 enum ms_family {
@@ -21,7 +21,7 @@ enum ms_family ms_family_of(const struct ms_type *type);
 bool ms_literal_place(struct ms_arena *arena, const struct ms_expr *literal,
 		      const struct ms_type *type, struct ms_place *out);
 /* The type that a literal has by itself. */
-struct ms_type ms_literal_type(struct ms_arena *arena, const struct ms_expr *literal);
+struct ms_type ms_literal_type(const struct ms_expr *literal);
 
 /* How two values of one family stand, neither of them null: MS_LESS, MS_EQUAL or MS_GREATER. */
 enum ms_comparison ms_operands_order(const struct ms_type *a_type, const struct ms_value *a,

@@ -176,9 +176,14 @@ void ms_render_text(struct ms_buf *out, const struct ms_vector *vector, size_t r
 	ms_value_format(out, vector->type, &value);
 }
 
+/* Some spreadsheets trim spaces first. */
 static bool is_formula(struct ms_bytes text)
 {
-	return text.size && text.data[0] && strchr("=+-@\t\r", text.data[0]);
+	size_t at = 0;
+
+	while (at < text.size && text.data[at] == ' ')
+		at++;
+	return at < text.size && text.data[at] && strchr("=+-@\t\r\n", text.data[at]);
 }
 
 /* Bare, these would read back as null or lose their byte order mark. */

@@ -246,7 +246,7 @@ static enum ms_status run_plan(struct run *run, const struct ms_plan *plan, stru
 	enum ms_status status;
 
 	for (size_t i = 0; i < plan->count; i++)
-		if (plan->files[i].verdict != MS_MATCH_NONE || plan->files[i].is.fault)
+		if (plan->files[i].verdict != MS_MATCH_NONE)
 			add_job(run, &plan->files[i]);
 	run->window = 2 * ms_pool_threads(options->pool);
 	run->slots = ms_alloc(run->window, sizeof(*run->slots));

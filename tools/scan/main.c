@@ -54,8 +54,7 @@ static const struct cli_program program = {
 	.usage = "Usage: ms-scan [OPTION]... ROOT\n"
 		 "Print or count a table's rows, skipping the files and row groups that its\n"
 		 "metadata rules out. Stale or missing metadata costs time, never a row.\n",
-	.examples = "Examples:\n"
-		    "  ms-scan --limit 10 sales\n"
+	.examples = "  ms-scan --limit 10 sales\n"
 		    "  ms-scan --count --where \"day >= '2024-01-01' AND price > 9.99\" sales\n"
 		    "  ms-scan --csv --columns id,buyer.name --where 'id IN (7, 8)' sales\n"
 		    "  ms-scan --files -0 --where \"region = 'EU'\" sales | xargs -0 ls -l\n"
@@ -123,6 +122,18 @@ static enum ms_status parse_where(struct ms_arena *arena, struct ms_expr *out, s
 	return MS_OK;
 }
 
+/* Whoever reads the list would take such a path for two. */
+static enum ms_status check_one_a_line(const struct ms_root *root, const struct ms_strings *files,
+				       struct ms_error *err)
+{
+	for (size_t i = 0; i < files->count; i++)
+		if (strchr(root->dir, '\n') || strchr(files->items[i], '\n'))
+			return ms_fail(err, MS_EUSAGE,
+				       "%s/%s: the path has a line break; use -0 or --json",
+				       root->dir, files->items[i]);
+	return MS_OK;
+}
+
 static enum ms_status print_files(struct ms_scan *scan, const struct ms_root *root, bool json,
 				  struct ms_error *err)
 {
@@ -130,6 +141,8 @@ static enum ms_status print_files(struct ms_scan *scan, const struct ms_root *ro
 	struct ms_strings files = { 0 };
 	enum ms_status status = ms_scan_files(scan, &files, err);
 
+	if (status == MS_OK && !json && !terminal && !flags.nul)
+		status = check_one_a_line(root, &files, err);
 	for (size_t i = 0; i < files.count && status == MS_OK; i++) {
 		char *path = ms_root_locate(root, files.items[i]);
 		size_t size = strlen(path);
