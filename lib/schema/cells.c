@@ -1,6 +1,7 @@
 #include "schema/cells.h"
 
 #include "schema/infer.h"
+#include "schema/lanes.h"
 #include "schema/number.h"
 #include "schema/pattern.h"
 #include "schema/quick.h"
@@ -24,13 +25,6 @@ struct run {
 	struct ms_evidence evidence;
 };
 
-/* The evidence of quick cells, in a form that stays in registers. */
-struct tally {
-	uint64_t whole_bound; /* the largest whole number, plus one */
-	unsigned whole, fraction;
-	uint32_t seen;
-};
-
 static char point_of(const struct ms_cells *cells)
 {
 	return cells->decimal_comma ? ',' : '.';
@@ -42,14 +36,14 @@ static struct ms_evidence evidence_at(const struct ms_cells *cells, size_t row)
 			      cells->quoted && cells->quoted[row]);
 }
 
-MS_INLINE void tally_number(struct tally *tally, const struct ms_plain_number *number)
+MS_INLINE void tally_number(struct ms_tally *tally, const struct ms_plain_number *number)
 {
 	tally->whole_bound = MS_MAX(tally->whole_bound, number->fraction ? 0 : number->digits + 1);
 	tally->whole = MS_MAX(tally->whole, number->whole);
 	tally->fraction = MS_MAX(tally->fraction, number->fraction);
 }
 
-MS_INLINE void add_tally(struct ms_evidence *evidence, struct tally tally)
+MS_INLINE void add_tally(struct ms_evidence *evidence, struct ms_tally tally)
 {
 	struct ms_evidence other = { tally.seen, (uint16_t)tally.whole, (uint16_t)tally.fraction };
 
@@ -96,7 +90,7 @@ MS_INLINE bool quick_exact(const struct ms_plain_number *number, enum ms_kind ki
 
 MS_INLINE bool quick_cell(enum ms_kind kind, const struct ms_type *type,
 			  const struct ms_cells *cells, size_t row, void *slots,
-			  struct tally *tally)
+			  struct ms_tally *tally)
 {
 	struct ms_bytes text = cells->text[row];
 	int64_t *slot = (int64_t *)slots + row;
@@ -122,7 +116,7 @@ MS_INLINE bool quick_cell(enum ms_kind kind, const struct ms_type *type,
 	return true;
 }
 
-static bool observe_quickly(const struct ms_cells *cells, size_t row, struct tally *tally)
+static bool observe_quickly(const struct ms_cells *cells, size_t row, struct ms_tally *tally)
 {
 	struct ms_bytes text = cells->text[row];
 	struct ms_plain_number number;
@@ -142,7 +136,7 @@ static bool observe_quickly(const struct ms_cells *cells, size_t row, struct tal
 
 void ms_cells_observe(const struct ms_cells *cells, struct ms_evidence *evidence)
 {
-	struct tally tally = { 0 };
+	struct ms_tally tally = { 0 };
 
 	for (size_t row = 0; row < cells->count && !(evidence->seen & MS_SEEN_TEXT); row++) {
 		if ((!cells->valid || cells->valid[row]) && !observe_quickly(cells, row, &tally)) {
@@ -254,17 +248,16 @@ static bool keeps_nulls(const struct ms_field *field)
 }
 
 /* Inlined, so that each kind gets a loop of its own. These return the first row that does not
- * fit, or the count. */
-MS_INLINE size_t convert_as(struct run *run, enum ms_kind kind)
+ * fit, or the end. */
+MS_INLINE size_t convert_rows(struct run *run, enum ms_kind kind, size_t row, size_t end)
 {
 	const struct ms_cells cells = *run->cells;
 	const struct ms_type type = *run->type;
 	bool plain_nulls = keeps_nulls(run->converter->field);
-	struct tally tally = { 0 };
+	struct ms_tally tally = { 0 };
 	void *slots = run->slots;
-	size_t row;
 
-	for (row = 0; row < cells.count; row++) {
+	for (; row < end; row++) {
 		if (!cells.valid || cells.valid[row]) {
 			if (__builtin_expect(quick_cell(kind, &type, &cells, row, slots, &tally),
 					     1))
@@ -275,6 +268,27 @@ MS_INLINE size_t convert_as(struct run *run, enum ms_kind kind)
 		}
 		if (!convert_cell(run, row))
 			break;
+	}
+	add_tally(&run->evidence, tally);
+	return row;
+}
+
+/* The lanes take what they can. Where they get nowhere, they are tried less and less often. */
+MS_INLINE size_t convert_as(struct run *run, enum ms_kind kind)
+{
+	const struct ms_cells *cells = run->cells;
+	bool lanes = ms_lanes_can_convert(cells, run->type) &&
+		     (!cells->valid || keeps_nulls(run->converter->field));
+	size_t row = 0, end = 0, stretch = lanes ? MS_LANES : cells->count;
+	struct ms_tally tally = { 0 };
+
+	while (row == end && row < cells->count) {
+		if (lanes) {
+			row = ms_lanes_convert(cells, row, run->type, run->slots, &tally);
+			stretch = row > end + MS_LANES ? MS_LANES : 2 * stretch;
+		}
+		end = MS_MIN(row + stretch, cells->count);
+		row = convert_rows(run, kind, row, end);
 	}
 	add_tally(&run->evidence, tally);
 	return row;

@@ -15,6 +15,13 @@ struct ms_plain_number {
 	bool negative;
 };
 
+/* The evidence of quick cells, in a form that stays in registers. */
+struct ms_tally {
+	uint64_t whole_bound; /* the largest whole number, plus one */
+	unsigned whole, fraction;
+	uint32_t seen;
+};
+
 MS_INLINE uint64_t ms_load_word(const uint8_t *bytes)
 {
 	uint64_t word;

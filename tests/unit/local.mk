@@ -15,6 +15,7 @@ tests_unit_unit_SOURCES += tests/unit/codec_test.c
 tests_unit_unit_SOURCES += tests/unit/parquet_test.c
 tests_unit_unit_SOURCES += tests/unit/text_support.c tests/unit/text_support.h
 tests_unit_unit_SOURCES += tests/unit/csv_test.c tests/unit/json_test.c
+tests_unit_unit_SOURCES += tests/unit/lanes_test.c
 tests_unit_unit_SOURCES += tests/unit/ctas_test.c
 tests_unit_unit_SOURCES += tests/unit/parquet_write_test.c
 tests_unit_unit_SOURCES += tests/unit/predicate_test.c tests/unit/render_test.c

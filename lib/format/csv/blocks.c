@@ -22,6 +22,7 @@ struct carry {
 struct structure {
 	uint64_t separators, line_ends; /* outside quotes */
 	uint64_t doubled;		/* the second quote of a pair */
+	uint64_t marks;			/* quotes and backslashes */
 	uint64_t irregular;		/* from the lowest of these on, the rest means nothing */
 };
 
@@ -32,7 +33,8 @@ INLINE struct structure classify(const struct ms_csv_dialect *dialect, const uin
 	uint64_t quoted = parity(quotes) ^ carry->quoted;
 	uint64_t opening = quotes & quoted, closing = quotes & ~quoted;
 	uint64_t after_closing = closing << 1 | carry->closing;
-	struct structure found = { .doubled = opening & after_closing };
+	struct structure found = { .doubled = opening & after_closing,
+				   .marks = quotes | match(block, '\\') };
 
 	found.line_ends = (match(block, '\n') | match(block, '\r')) & ~quoted;
 	found.separators = found.line_ends | (match(block, dialect->delimiter) & ~quoted);
@@ -81,7 +83,7 @@ INLINE void scan_blocks(struct ms_csv_scan *scan, bool record, match_fn *match, 
 	struct carry carry = { .separator = 1, .line_end = 1 };
 	size_t line_count = scan->line_count, last_edge = record ? scan->lines[line_count] : 0;
 	size_t next_line = scan->at;
-	uint64_t doubled = 0;
+	uint64_t doubled = 0, marks = 0;
 
 	for (size_t at = scan->at; at < scan->limit; at += 64) {
 		struct structure found = classify(&dialect, scan->text + at, &carry, match, parity);
@@ -92,6 +94,7 @@ INLINE void scan_blocks(struct ms_csv_scan *scan, bool record, match_fn *match, 
 			found.line_ends &= (found.irregular & -found.irregular) - 1;
 		if (record) {
 			doubled |= found.doubled;
+			marks |= found.marks;
 			line_count += add_lines(scan->lines + line_count + 1, found, last_edge);
 			last_edge +=
 				add_edges(scan->edges + last_edge + 1, found.separators, at + 1);
@@ -109,6 +112,7 @@ INLINE void scan_blocks(struct ms_csv_scan *scan, bool record, match_fn *match, 
 	scan->at = record ? scan->edges[scan->lines[line_count]] : next_line;
 	scan->line_count = line_count;
 	scan->intricate |= doubled != 0;
+	scan->marked |= marks != 0;
 }
 
 static inline uint64_t match_portable(const uint8_t *block, uint8_t byte)

@@ -58,15 +58,25 @@ bool ms_csv_cell(struct ms_arena *arena, const struct ms_csv_dialect *dialect,
 	return true;
 }
 
+/* Leaves the text itself alone, which has mostly left the nearest cache by now. */
+static void gather_bare(struct ms_csv_rows rows, size_t cell, struct ms_bytes *restrict text,
+			uint8_t *restrict valid)
+{
+	for (size_t row = 0; row < rows.count; row++) {
+		text[row] = ms_csv_raw(&rows, row, cell);
+		valid[row] = text[row].size != 0;
+	}
+}
+
 /* For cells that need at most a pair of quotes taken off. Nulls and quotes come at random, so
  * nothing branches on them. */
-static void gather_simple(const struct ms_csv_rows *rows, size_t cell, int quote,
+static void gather_simple(struct ms_csv_rows rows, size_t cell, int quote,
 			  struct ms_bytes *restrict text, uint8_t *restrict valid)
 {
 	const uint32_t null_mark = 2 << 16 | 'N' << 8 | '\\';
 
-	for (size_t row = 0; row < rows->count; row++) {
-		struct ms_bytes raw = ms_csv_raw(rows, row, cell);
+	for (size_t row = 0; row < rows.count; row++) {
+		struct ms_bytes raw = ms_csv_raw(&rows, row, cell);
 		size_t quoted = raw.data[0] == quote;
 		uint16_t start;
 
@@ -96,15 +106,16 @@ static void mark_nulls(struct ms_bytes null, const struct ms_bytes *text, uint8_
 
 struct ms_cells ms_csv_column(struct ms_arena *arena, const struct ms_csv_dialect *dialect,
 			      const struct ms_format_options *options,
-			      const struct ms_csv_rows *rows, size_t cell)
+			      const struct ms_csv_rows *rows, size_t cell, struct ms_bytes *text)
 {
-	struct ms_bytes *text = ms_arena_take(arena, rows->count * sizeof(*text));
 	uint8_t *valid = ms_arena_take(arena, rows->count);
 
 	if (rows->intricate || dialect->trim)
 		gather_any(arena, dialect, rows, cell, text, valid);
+	else if (rows->marked)
+		gather_simple(*rows, cell, dialect->quote, text, valid);
 	else
-		gather_simple(rows, cell, dialect->quote, text, valid);
+		gather_bare(*rows, cell, text, valid);
 	for (size_t i = 0; i < options->nulls.count; i++)
 		mark_nulls(ms_bytes_of(options->nulls.items[i]), text, valid, rows->count);
 	return (struct ms_cells){

@@ -10,9 +10,9 @@
 bool ms_csv_cell(struct ms_arena *arena, const struct ms_csv_dialect *dialect,
 		 struct ms_bytes *cell);
 
-/* The same for one cell of every row, with the options' nulls. */
+/* The same for one cell of every row, with the options' nulls. text has a slot a row. */
 struct ms_cells ms_csv_column(struct ms_arena *arena, const struct ms_csv_dialect *dialect,
 			      const struct ms_format_options *options,
-			      const struct ms_csv_rows *rows, size_t cell);
+			      const struct ms_csv_rows *rows, size_t cell, struct ms_bytes *text);
 
 #endif

@@ -114,6 +114,16 @@ static enum ms_status check_rows(struct ms_csv_reader *reader, struct ms_error *
 	return MS_OK;
 }
 
+/* Cells that no vector borrows all pass through the same memory, which stays in the cache. */
+static struct ms_bytes *slots_for(struct ms_csv_reader *reader, const struct ms_field *field)
+{
+	size_t size = reader->rows.count * sizeof(struct ms_bytes);
+
+	if (field && ms_type_storage(&field->type) == MS_STORAGE_BYTES)
+		return ms_arena_take(&reader->batch_arena, size);
+	return ms_buf_reserve(&reader->passing, size);
+}
+
 static enum ms_status read_column(struct ms_csv_reader *reader, size_t index,
 				  struct ms_batch *batch, struct ms_error *err)
 {
@@ -127,7 +137,8 @@ static enum ms_status read_column(struct ms_csv_reader *reader, size_t index,
 	if (!converts && (!evidence || (evidence->seen == MS_SEEN_TEXT && !unused)))
 		return MS_OK;
 	cells = ms_csv_column(&reader->batch_arena, &reader->layout->dialect,
-			      reader->window.file->options, &reader->rows, index);
+			      reader->window.file->options, &reader->rows, index,
+			      slots_for(reader, converts ? column->field : NULL));
 	if (unused && (!cells.valid || memchr(cells.valid, 1, cells.count)))
 		reader->used_columns = index + 1;
 	if (!converts) {
@@ -184,6 +195,7 @@ void ms_csv_reader_release(struct ms_csv_reader *reader)
 {
 	ms_window_close(&reader->window);
 	ms_csv_rows_release(&reader->rows);
+	ms_buf_release(&reader->passing);
 	ms_arena_release(&reader->arena);
 	ms_arena_release(&reader->batch_arena);
 }

@@ -16,6 +16,7 @@ struct ms_csv_reader {
 	size_t used_columns;
 	bool misfit;	 /* batches have ended early */
 	bool blank_rows; /* some row of only delimiters was read as nulls */
+	struct ms_buf passing;
 	struct ms_arena arena, batch_arena;
 };
 

@@ -107,6 +107,7 @@ static enum outcome take_line(struct ms_csv_scan *scan, struct walk *walk)
 		scan->line_count++;
 	}
 	scan->at = MS_MIN(walk->at, walk->size);
+	scan->marked = true;
 	scan->intricate |= walk->intricate;
 	return WHOLE;
 }
@@ -153,6 +154,7 @@ static void keep_rows(struct ms_csv_rows *rows, const struct ms_csv_scan *scan)
 	rows->items = ms_buf_reserve(&rows->item_memory, scan->line_count * sizeof(*rows->items));
 	rows->text = scan->text;
 	rows->edges = scan->edges;
+	rows->marked = scan->marked;
 	rows->intricate = scan->intricate;
 	rows->count = 0;
 	for (size_t i = 0; i < scan->line_count; i++) {

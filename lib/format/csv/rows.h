@@ -25,6 +25,7 @@ struct ms_csv_rows {
 	const uint8_t *text;
 	/* Cell i is the text from edges[i] up to the separator just before edges[i + 1]. */
 	uint32_t *edges;
+	bool marked; /* some cell may have quotes, or be \N */
 	/* Some quoted cell needs more than its first and last byte taken off. */
 	bool intricate;
 

@@ -124,10 +124,16 @@ static const uint8_t *learn_key(struct ms_json_parser *parser, const uint8_t *at
 	return end;
 }
 
+/* By words, since a call to memcmp costs as much as reading the value. */
 MS_INLINE bool is_spelled(const struct ms_json_node *member, const uint8_t *at)
 {
-	return member && member->spelling_size &&
-	       memcmp(at, member->spelling, member->spelling_size) == 0;
+	size_t size = member ? member->spelling_size : 0, i = 0;
+
+	for (; i + 8 < size; i += 8)
+		if (ms_load_word(at + i) != ms_load_word(member->spelling + i))
+			return false;
+	return size &&
+	       !((ms_load_word(at + i) ^ ms_load_word(member->spelling + i)) << 8 * (i + 8 - size));
 }
 
 /* These two start at the opening bracket, before a first item, and stop at the first thing after

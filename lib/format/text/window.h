@@ -6,7 +6,7 @@
 #include "format/format.h"
 
 /* With what is made of it, this much text stays in a core's cache. */
-#define MS_WINDOW_BYTES ((size_t)256 << 10)
+#define MS_WINDOW_BYTES ((size_t)128 << 10)
 /* Enough of a file's head to guess from. */
 #define MS_HEAD_BYTES ((size_t)64 << 10)
 
