@@ -5,6 +5,8 @@
 
 /* The joins may have this many quarters of the memory; writing needs the rest. */
 #define JOIN_QUARTERS 3
+/* Rows that were read before their turn may have one part in this many. */
+#define READ_AHEAD_SHARE 5
 
 /* A source, at its place in the order of joining. */
 struct stage {
@@ -25,6 +27,7 @@ struct ms_ctas_query {
 
 	struct stage *loading;
 	size_t room; /* for the join that is loading */
+	size_t most_waiting;
 
 	struct ms_filter *filter;
 	struct ms_vector *outputs;
@@ -218,6 +221,16 @@ static enum ms_status pass_on(void *context, void *piece, bool *enough, struct m
 	return status;
 }
 
+static enum ms_status pass_at_once(void *context, const struct ms_batch *batch, bool *enough,
+				   struct ms_error *err)
+{
+	const struct pass *pass = context;
+	enum ms_status status = pass->consume(pass->query, batch, err);
+
+	*enough = pass->query->rows_wanted == 0;
+	return status;
+}
+
 static void release_piece(void *context, void *piece)
 {
 	(void)context;
@@ -229,7 +242,8 @@ static enum ms_status scan_stage(struct ms_ctas_query *query, const struct stage
 				 ms_batch_fn *consume, struct ms_error *err)
 {
 	struct pass pass = { query, stage->schema, consume };
-	struct ms_row_sink sink = { gather, pass_on, release_piece, &pass };
+	struct ms_row_sink sink = { gather, pass_on,	  release_piece,
+				    &pass,  pass_at_once, query->most_waiting };
 
 	return query->rows_wanted ? ms_scan_rows(stage->scan, &sink, err) : MS_OK;
 }
@@ -253,6 +267,7 @@ static enum ms_status keep(void *context, const struct ms_batch *batch, struct m
 enum ms_status ms_ctas_query_load(struct ms_ctas_query *query, size_t *memory, struct ms_error *err)
 {
 	query->room = *memory / 4 * JOIN_QUARTERS;
+	query->most_waiting = *memory / READ_AHEAD_SHARE + 1;
 	for (size_t i = 1; i < query->stage_count; i++) {
 		struct ms_join *join = &query->stages[i].join;
 

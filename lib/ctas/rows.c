@@ -6,6 +6,9 @@
 /* One column, or one child of a nested column. */
 struct ms_pile {
 	size_t rows;
+	/* It keeps no dictionary, just as a parcel does not. So the size of the rows is the same
+	 * whether or not they had to wait in one. */
+	bool is_child;
 	struct ms_buf valid; /* empty until the first null */
 	struct ms_buf slots;
 	struct ms_buf indices; /* empty until the first dictionary */
@@ -34,15 +37,16 @@ struct ms_vector ms_dictionary_expand(struct ms_arena *arena, const struct ms_ve
 	return entries;
 }
 
-static struct ms_pile *new_piles(const struct ms_schema *schema)
+static struct ms_pile *new_piles(const struct ms_schema *schema, bool are_children)
 {
 	struct ms_pile *piles = ms_alloc(schema->count, sizeof(*piles));
 
 	for (size_t i = 0; i < schema->count; i++) {
 		const struct ms_schema *children = &schema->fields[i].type.children;
 
+		piles[i].is_child = are_children;
 		if (children->count) {
-			piles[i].children = new_piles(children);
+			piles[i].children = new_piles(children, true);
 			piles[i].child_vectors =
 				ms_alloc(children->count, sizeof(struct ms_vector));
 		}
@@ -52,7 +56,7 @@ static struct ms_pile *new_piles(const struct ms_schema *schema)
 
 void ms_rows_init(struct ms_rows *rows, const struct ms_schema *schema)
 {
-	*rows = (struct ms_rows){ .schema = schema, .piles = new_piles(schema) };
+	*rows = (struct ms_rows){ .schema = schema, .piles = new_piles(schema, false) };
 	rows->columns = ms_alloc(schema->count, sizeof(*rows->columns));
 }
 
@@ -93,6 +97,14 @@ static void own_bytes(struct ms_rows *rows, struct ms_bytes *values, size_t coun
 	}
 }
 
+/* Inlined, so that each width gets a loop of plain moves. */
+static inline void pick(char *out, const char *slots, size_t width, const uint32_t *picks,
+			size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		memcpy(out + i * width, slots + picks[i] * width, width);
+}
+
 /* Copies slots first to first + count of vector, or those that picks names there. Returns the
  * number of the first copy. */
 static uint32_t add_slots(struct ms_rows *rows, struct ms_pile *pile,
@@ -103,11 +115,12 @@ static uint32_t add_slots(struct ms_rows *rows, struct ms_pile *pile,
 	char *added = extend(rows, &pile->slots, count * width);
 	const char *slots = vector->values;
 
-	if (picks)
-		for (size_t i = 0; i < count; i++)
-			memcpy(added + i * width, slots + picks[first + i] * width, width);
-	else
+	if (!picks)
 		memcpy(added, slots + first * width, count * width);
+	else if (width == sizeof(int64_t))
+		pick(added, slots, sizeof(int64_t), picks + first, count);
+	else
+		pick(added, slots, sizeof(ms_int128), picks + first, count);
 	if (ms_type_storage(vector->type) == MS_STORAGE_BYTES)
 		own_bytes(rows, (void *)added, count);
 	return (uint32_t)start;
@@ -126,7 +139,7 @@ static void add_values(struct ms_rows *rows, struct ms_pile *pile, const struct 
 {
 	uint32_t *added, start;
 
-	if (!ms_dictionary_is_small(vector)) {
+	if (pile->is_child || !ms_dictionary_is_small(vector)) {
 		start = add_slots(rows, pile, vector, vector->indices, first, count);
 		if (pile->indices.size)
 			add_sequence(rows, &pile->indices, start, count);
@@ -217,26 +230,14 @@ void ms_rows_seal(struct ms_rows *rows)
 	seal(rows->schema, rows->piles, rows->columns);
 }
 
-static struct ms_vector thin(struct ms_arena *arena, struct ms_vector vector, size_t total)
-{
-	size_t count = vector.type->children.count;
-	struct ms_vector *children;
-
-	if (ms_dictionary_is_small(&vector) && vector.dictionary_size <= total / 2)
-		return vector;
-	if (count == 0)
-		return ms_dictionary_expand(arena, &vector);
-	children = ms_arena_alloc(arena, count, sizeof(*children));
-	for (size_t i = 0; i < count; i++)
-		children[i] = thin(arena, vector.children[i], total);
-	vector.children = children;
-	return vector;
-}
-
 struct ms_vector ms_rows_take(struct ms_arena *arena, const struct ms_rows *rows, size_t field,
 			      const uint32_t *chosen, size_t count, size_t total)
 {
-	return thin(arena, ms_vector_take(arena, &rows->columns[field], chosen, count), total);
+	struct ms_vector taken = ms_vector_take(arena, &rows->columns[field], chosen, count);
+
+	if (ms_dictionary_is_small(&taken) && taken.dictionary_size <= total / 2)
+		return taken;
+	return ms_dictionary_expand(arena, &taken);
 }
 
 static void empty(const struct ms_schema *schema, struct ms_pile *piles, bool release)

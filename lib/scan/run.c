@@ -158,17 +158,23 @@ static enum ms_status await_turn(struct slot *slot, struct ms_error *err)
 	return status;
 }
 
-/* Only in the slot's turn. Having enough ends the run as a failure does. */
+/* Having enough ends the run as a failure does. */
+static enum ms_status check_enough(const struct run *run, enum ms_status status,
+				   struct ms_error *err)
+{
+	return status == MS_OK && run->enough ? ms_fail(err, MS_ECANCELED, "stopped") : status;
+}
+
+/* Only in the slot's turn. */
 static enum ms_status flush(struct slot *slot, struct ms_error *err)
 {
 	struct run *run = slot->run;
-	enum ms_status status;
 
 	if (!slot->bytes)
 		return MS_OK;
 	slot->bytes = 0;
-	status = run->sink->flush(run->sink->context, slot->gathered, &run->enough, err);
-	return status == MS_OK && run->enough ? ms_fail(err, MS_ECANCELED, "stopped") : status;
+	return check_enough(
+		run, run->sink->flush(run->sink->context, slot->gathered, &run->enough, err), err);
 }
 
 static enum ms_status take_rows(void *context, const struct ms_batch *batch, struct ms_error *err)
@@ -180,6 +186,9 @@ static enum ms_status take_rows(void *context, const struct ms_batch *batch, str
 	run->rows += batch->rows;
 	if (status != MS_OK || !run->sink)
 		return status;
+	if (batch->rows && run->sink->pass && run->turn == slot->index && !slot->bytes)
+		return check_enough(
+			run, run->sink->pass(run->sink->context, batch, &run->enough, err), err);
 	if (batch->rows) {
 		if ((status = run->sink->take(run->sink->context, &slot->gathered, batch, err)) !=
 		    MS_OK)
@@ -190,7 +199,8 @@ static enum ms_status take_rows(void *context, const struct ms_batch *batch, str
 		return flush(slot, err);
 	for (size_t i = 0; batch->rows && i < run->selection->count; i++)
 		slot->bytes += weigh(&batch->columns[i]);
-	if (slot->bytes < WAITING_BYTES / run->window)
+	if (slot->bytes <
+	    (run->sink->most_waiting ? run->sink->most_waiting : WAITING_BYTES) / run->window)
 		return MS_OK;
 	return (status = await_turn(slot, err)) == MS_OK ? flush(slot, err) : status;
 }

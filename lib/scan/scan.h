@@ -83,6 +83,10 @@ struct ms_row_sink {
 	/* Once for each piece that take set, even after a failure. */
 	void (*release)(void *context, void *piece);
 	void *context;
+	/* Optional: stands for take and flush once nothing before the batch is waiting. */
+	enum ms_status (*pass)(void *context, const struct ms_batch *batch, bool *enough,
+			       struct ms_error *err);
+	size_t most_waiting; /* bytes in all pieces together; 0 for the default */
 };
 
 /* Resolves names, which may be nested or implicit, to what ms_scan_rows hands out; NULL for all
