@@ -111,6 +111,8 @@ static enum ms_status skip_preamble(struct ms_csv_dialect *dialect, struct ms_wi
 		}
 		if (ms_window_skip_line(window, err) != MS_OK)
 			return ms_error_status(err);
+		if (passed >= options->skip_lines)
+			window->at += strspn((const char *)window->data + window->at, "\r\n");
 	}
 	if (line.size > 1 && (!line.data[0] || !line.data[1])) {
 		ms_error_set(err, MS_ECORRUPT,

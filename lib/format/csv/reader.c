@@ -79,7 +79,10 @@ static enum ms_status fail_width(const struct ms_csv_reader *reader, size_t row,
 		      rows->items[rows->count - 1].cells == cells;
 	char mend[100] = "check --delimiter, --quote and --skip-lines";
 
-	if (titled)
+	if (ms_csv_row_is_blank(&layout->dialect, rows, row))
+		snprintf(mend, sizeof(mend),
+			 "--skip-blank-rows leaves out rows of only delimiters");
+	else if (titled)
 		snprintf(mend, sizeof(mend),
 			 "if a title comes before it, give --skip-lines %" PRIu64
 			 ", or else --delimiter",

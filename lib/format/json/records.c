@@ -203,6 +203,7 @@ static enum ms_status take_record(struct ms_json_records *records, size_t *count
 	}
 	window->at = (size_t)(end - window->data);
 	records->state = MS_JSON_AFTER_RECORD;
+	window->fruitful = ms_window_place(window);
 	records->past_end = ms_window_place(window) > records->end;
 	records->line_ended = false;
 	++*count;

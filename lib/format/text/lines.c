@@ -70,6 +70,7 @@ enum ms_status ms_lines_next(struct ms_lines *lines, struct ms_bytes *out, size_
 	while (!(*count = take(lines, out, most)) && !ms_window_reached(&lines->window, lines->end))
 		if (ms_window_fill(&lines->window, err) != MS_OK)
 			return ms_error_status(err);
+	lines->window.fruitful = ms_window_place(&lines->window);
 	return MS_OK;
 }
 

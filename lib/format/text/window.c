@@ -31,9 +31,11 @@ enum ms_status ms_window_open(struct ms_window *window, const struct ms_data_fil
 {
 	static const uint8_t nothing[MS_BUF_SLACK];
 
-	*window = (struct ms_window){
-		.data = nothing, .offset = offset, .step = MS_WINDOW_BYTES, .file = file
-	};
+	*window = (struct ms_window){ .data = nothing,
+				      .offset = offset,
+				      .step = MS_WINDOW_BYTES,
+				      .fruitful = offset,
+				      .file = file };
 	return ms_stream_open(&window->stream, file, offset, err);
 }
 
@@ -124,6 +126,24 @@ static void validate(struct ms_window *window, bool last)
 	memset(buf->data + window->size, 0, MS_BUF_SLACK);
 }
 
+static enum ms_status check_limits(const struct ms_window *window, struct ms_error *err)
+{
+	if (window->size > MS_MAX_RECORD) {
+		ms_error_set(err, MS_ELIMIT,
+			     "a record is longer than the limit of %zu MiB, or is never closed",
+			     MS_MAX_RECORD >> 20);
+		return ms_text_locate(window->file, window->offset, err);
+	}
+	if (window->offset > window->fruitful + MS_MAX_RECORD &&
+	    !ms_stream_is_plain(window->file)) {
+		ms_error_set(err, MS_ELIMIT,
+			     "blank text goes on for more than the limit of %zu MiB",
+			     MS_MAX_RECORD >> 20);
+		return ms_text_locate(window->file, window->fruitful, err);
+	}
+	return MS_OK;
+}
+
 enum ms_status ms_window_fill(struct ms_window *window, struct ms_error *err)
 {
 	struct ms_buf *buf = &window->buf;
@@ -137,11 +157,8 @@ enum ms_status ms_window_fill(struct ms_window *window, struct ms_error *err)
 	if (window->at)
 		memmove(buf->data, buf->data + window->at, window->size);
 	window->at = 0;
-	if (window->size > MS_MAX_RECORD) {
-		ms_error_set(err, MS_ELIMIT, "a record is longer than the limit of %zu MiB",
-			     MS_MAX_RECORD >> 20);
-		return ms_text_locate(window->file, window->offset, err);
-	}
+	if (check_limits(window, err) != MS_OK)
+		return ms_error_status(err);
 	size = read_size(window);
 	ms_buf_add(buf, window->rest, window->rest_size);
 	if (ms_check_canceled(err) != MS_OK || ms_buf_try_reserve(buf, size, err) != MS_OK)

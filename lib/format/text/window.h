@@ -27,6 +27,9 @@ struct ms_window {
 	/* The reader sets this if it chose the offset blindly: the window then starts at the next
 	 * whole character. */
 	bool blind;
+	/* The reader moves this offset along as it finds records. Compressed text that goes on for
+	 * MS_MAX_RECORD without one is taken for a bomb. */
+	uint64_t fruitful;
 
 	const struct ms_data_file *file;
 	struct ms_stream *stream;
