@@ -1,7 +1,9 @@
 #include "format/options.h"
 
+#include "format/csv/dialect.h"
 #include "format/detect.h"
 #include "format/log/config.h"
+#include "format/text/stream.h"
 #include "fs/file.h"
 
 #define MOST_FILE_BYTES ((size_t)64 << 20)
@@ -175,5 +177,8 @@ enum ms_status ms_format_options_parse(struct ms_arena *arena, const json_t *jso
 		out->provided = provided;
 	}
 	out->fingerprint = fingerprint_of(json, out->provided);
+	if (ms_encoding_check(out->encoding, err) != MS_OK ||
+	    ms_csv_options_check(out, err) != MS_OK)
+		return ms_error_status(err);
 	return ms_log_options_check(out, err);
 }

@@ -38,6 +38,11 @@ static enum ms_status parse_byte(const char *flag, const char *text, int *out, s
 	return MS_OK;
 }
 
+static bool is_taken(const struct ms_csv_dialect *dialect, int byte)
+{
+	return byte == dialect->quote || byte == dialect->escape || byte == dialect->comment;
+}
+
 static enum ms_status parse_options(struct ms_csv_dialect *out,
 				    const struct ms_format_options *options, struct ms_error *err)
 {
@@ -49,12 +54,16 @@ static enum ms_status parse_options(struct ms_csv_dialect *out,
 		return ms_error_status(err);
 	if (out->escape == out->quote)
 		out->escape = MS_CSV_NONE;
+	if ((out->delimiter != MS_CSV_NONE && is_taken(out, out->delimiter)) ||
+	    (out->comment != MS_CSV_NONE && out->comment == out->quote))
+		return ms_fail(err, MS_EUSAGE,
+			       "--delimiter, --quote, --escape and --comment must differ");
 	return MS_OK;
 }
 
-static bool is_taken(const struct ms_csv_dialect *dialect, int byte)
+enum ms_status ms_csv_options_check(const struct ms_format_options *options, struct ms_error *err)
 {
-	return byte == dialect->quote || byte == dialect->escape || byte == dialect->comment;
+	return parse_options(&(struct ms_csv_dialect){ 0 }, options, err);
 }
 
 /* The line at the window's place, which it fills until a good sample starts there. */
@@ -213,9 +222,8 @@ enum ms_status ms_csv_dialect_find(struct ms_csv_dialect *out, struct ms_window 
 		return ms_error_status(err);
 	if (out->delimiter == MS_CSV_NONE && infer_delimiter(out, window, rows, err) != MS_OK)
 		return ms_error_status(err);
-	if (is_taken(out, out->delimiter) ||
-	    (out->comment != MS_CSV_NONE && out->comment == out->quote))
-		return ms_fail(err, MS_EUSAGE,
-			       "--delimiter, --quote, --escape and --comment must differ");
+	if (is_taken(out, out->delimiter))
+		return ms_fail(err, MS_EUSAGE, "'%c' has another use here; give --delimiter",
+			       out->delimiter);
 	return MS_OK;
 }

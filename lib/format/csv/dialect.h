@@ -7,6 +7,9 @@
 /* How many rows of a file's head its dialect and header are judged by. */
 #define MS_CSV_SAMPLE_ROWS 16
 
+MS_CHECKED enum ms_status ms_csv_options_check(const struct ms_format_options *options,
+					       struct ms_error *err);
+
 /* Without regard to case or a codec's extension. */
 bool ms_csv_has_extension(const struct ms_data_file *file, const char *extension);
 

@@ -38,6 +38,26 @@ bool ms_stream_is_plain(const struct ms_data_file *file)
 	return !is_compressed(file) && !is_converted(file);
 }
 
+static enum ms_status start_converting(struct ms_stream *stream, const char *encoding,
+				       struct ms_error *err)
+{
+	stream->iconv = iconv_open("UTF-8", encoding);
+	stream->converts = (intptr_t)stream->iconv != -1;
+	if (!stream->converts)
+		return ms_fail(err, MS_EUSAGE,
+			       "--encoding: \"%s\" is unknown; iconv -l lists the names", encoding);
+	return MS_OK;
+}
+
+enum ms_status ms_encoding_check(const char *encoding, struct ms_error *err)
+{
+	struct ms_stream *stream = ms_alloc(1, sizeof(*stream));
+	enum ms_status status = encoding ? start_converting(stream, encoding, err) : MS_OK;
+
+	ms_stream_close(stream);
+	return status;
+}
+
 static enum ms_status discard(struct ms_stream *stream, uint64_t size, struct ms_error *err)
 {
 	uint8_t text[4096];
@@ -58,14 +78,8 @@ enum ms_status ms_stream_open(struct ms_stream **out, const struct ms_data_file 
 		stream->offset = MS_MIN(offset, file->input.stat.size);
 		return MS_OK;
 	}
-	if (is_converted(file)) {
-		stream->iconv = iconv_open("UTF-8", file->options->encoding);
-		stream->converts = (intptr_t)stream->iconv != -1;
-		if (!stream->converts)
-			return ms_fail(err, MS_EUSAGE,
-				       "--encoding: \"%s\" is unknown; iconv -l lists the names",
-				       file->options->encoding);
-	}
+	if (is_converted(file) && start_converting(stream, file->options->encoding, err) != MS_OK)
+		return ms_error_status(err);
 	if (is_compressed(file) &&
 	    ms_compressed_open(&stream->compressed, &file->input, file->name, err) != MS_OK)
 		return ms_error_status(err);

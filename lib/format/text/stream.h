@@ -7,6 +7,9 @@
 /* Whether the file's bytes are its text, so that reading can start anywhere. */
 bool ms_stream_is_plain(const struct ms_data_file *file);
 
+/* MS_EUSAGE unless it is NULL or iconv knows it. */
+MS_CHECKED enum ms_status ms_encoding_check(const char *encoding, struct ms_error *err);
+
 struct ms_stream;
 
 /* Only a plain file gets to offset without reading. The caller closes *out, also after a
