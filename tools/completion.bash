@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Bash completion for metastore-tools. Flags and views come from each tool's own --help.
 
 # Offers those lines of stdin that start with the word being typed, less a prefix of it in $1.

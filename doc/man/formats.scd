@@ -59,6 +59,12 @@ inferred from every row, and never lose a digit: 00501 is text.
 *--null* _TEXT_
 	A cell that means null. Repeatable. An unquoted empty cell and \\N are null.
 
+*--trim*
+	Take spaces off both ends of unquoted cells.
+
+*--skip-blank-rows*
+	Leave out rows that hold only delimiters.
+
 *--decimal-comma*
 	Numbers are written 1,5.
 

@@ -9,3 +9,4 @@ lib_libmetastore_la_LIBADD = lib/libcore.la
 lib_libmetastore_la_LDFLAGS = -version-info 1:0:0 -export-symbols-regex '^ms_'
 
 pkgconfig_DATA = lib/api/metastore.pc
+EXTRA_DIST += doc/example.c

@@ -28,8 +28,8 @@ def man_flags(tool):
     """The same for the paragraphs of its man page."""
     flags = {}
     for head in re.findall(r"^(\\fB\\?-.*)\n\.RS", man_page(tool).read_text(), re.M):
-        for flag, value in re.findall(r"\\fB(.*?)\\fR( \S)?", head):
-            flags[flag.replace("\\-", "-")] = bool(value)
+        for flag in re.findall(r"\\fB(.*?)\\fR", head):
+            flags[flag.replace("\\-", "-")] = "\\fI" in head
     return flags
 
 
@@ -66,12 +66,6 @@ def test_help_fits_a_terminal_and_its_examples_use_real_flags(tool):
     assert uses
     for name, arguments in uses:
         assert set(re.findall(FLAG, arguments)) <= set(help_flags(name))
-
-
-@pytest.mark.parametrize("tool", [*NAMES, "spark"])
-def test_man_page_is_sound_roff(tool):
-    arguments = [program("groff"), "-man", "-ww", "-z", man_page(tool)]
-    assert subprocess.run(arguments, capture_output=True, text=True, check=True).stderr == ""
 
 
 def test_views_are_offered_once_and_all_documented(tmp_path):

@@ -149,7 +149,8 @@ static void measure(struct table *table)
 		column->width = table->no_headings ? 0 : width_of(heading_of(&room, column));
 		column->heading_width = column->width;
 	}
-	for (size_t i = 0; i < table->cell_count; i++, cell += strlen(cell) + 1) {
+	for (size_t i = 0; table->column_count && i < table->cell_count;
+	     i++, cell += strlen(cell) + 1) {
 		struct table_column *column = &table->columns[i % table->column_count];
 		size_t width = width_of(cell);
 

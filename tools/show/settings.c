@@ -2,6 +2,27 @@
 #include "common/console.h"
 #include "show/show.h"
 
+/* A newline within quotes is part of a name or a value, and is escaped like any control. */
+static void print_lines(const char *text)
+{
+	const char *line = text;
+	char quote = 0;
+
+	for (const char *at = text; *at; at++) {
+		if (quote && *at == '\\') {
+			at++;
+		} else if (quote && *at == quote) {
+			quote = 0;
+		} else if (!quote && (*at == '`' || *at == '\'')) {
+			quote = *at;
+		} else if (!quote && *at == '\n') {
+			console_print("%.*s", (int)(at - line), line);
+			line = at + 1;
+		}
+	}
+	console_print("%s", line);
+}
+
 enum ms_status view_schema(const struct subject *subject, struct ms_error *err)
 {
 	const struct ms_snapshot *snapshot = subject->table.snapshot;
@@ -21,7 +42,7 @@ enum ms_status view_schema(const struct subject *subject, struct ms_error *err)
 		goto out;
 	}
 	ms_provided_format(&text, &provided);
-	console_print("%s", ms_buf_text(&text));
+	print_lines(ms_buf_text(&text));
 out:
 	ms_buf_release(&text);
 	ms_arena_release(&arena);
