@@ -6,36 +6,40 @@ enum { LITERAL, COPY_1, COPY_2, COPY_4 };
 
 #define LONGEST_IN_TAG 60
 #define CHUNK 16
+#define SHORT (2 * CHUNK)
+#define WINDOW 1024
 
-#define LENGTH(tag) (((tag)&3) == COPY_1 ? ((tag) >> 2 & 7) + 4 : ((tag) >> 2) + 1)
-#define HIGH_DISTANCE(tag) (((tag)&3) == COPY_1 ? (tag) >> 5 << 8 : 0)
-#define DISTANCE_MASK(tag) (((tag)&3) == COPY_4 ? UINT32_MAX : (1U << 8 * ((tag)&3)) - 1)
+#define KIND(tag) ((tag)&3)
+#define LENGTH(tag) (KIND(tag) == COPY_1 ? ((tag) >> 2 & 7) + 4 : ((tag) >> 2) + 1)
+#define HIGH_DISTANCE(tag) (KIND(tag) == COPY_1 ? (tag) >> 5 << 8 : 0)
 
-#define TAG(tag) \
-	{ \
-		DISTANCE_MASK(tag), HIGH_DISTANCE(tag), LENGTH(tag) \
-	}
-#define TAGS_4(tag) TAG(tag), TAG((tag) + 1), TAG((tag) + 2), TAG((tag) + 3)
-#define TAGS_16(tag) TAGS_4(tag), TAGS_4((tag) + 4), TAGS_4((tag) + 8), TAGS_4((tag) + 12)
-#define TAGS_64(tag) TAGS_16(tag), TAGS_16((tag) + 16), TAGS_16((tag) + 32), TAGS_16((tag) + 48)
+/* The table makes one test of a distance do for all: a short literal gets its length for one,
+ * and passes; an element that is not short gets 0, and fails. */
+#define IF_SHORT(tag, value) (LENGTH(tag) <= SHORT && KIND(tag) != COPY_4 ? (value) : 0)
+#define MASK(tag) IF_SHORT(tag, (1U << 8 * KIND(tag)) - 1)
+#define BASE(tag) IF_SHORT(tag, KIND(tag) == LITERAL ? LENGTH(tag) : HIGH_DISTANCE(tag))
 
-static const struct tag {
-	uint32_t distance_mask;
-	uint16_t high_distance;
-	uint16_t length;
-} tags[256] = { TAGS_64(0), TAGS_64(64), TAGS_64(128), TAGS_64(192) };
+#define EACH_4(f, tag) f(tag), f((tag) + 1), f((tag) + 2), f((tag) + 3)
+#define EACH_16(f, t) EACH_4(f, t), EACH_4(f, (t) + 4), EACH_4(f, (t) + 8), EACH_4(f, (t) + 12)
+#define EACH_64(f, t) \
+	EACH_16(f, t), EACH_16(f, (t) + 16), EACH_16(f, (t) + 32), EACH_16(f, (t) + 48)
+#define EACH_TAG(f) EACH_64(f, 0), EACH_64(f, 64), EACH_64(f, 128), EACH_64(f, 192)
+
+static const struct {
+	uint32_t mask[256], base[256];
+	uint8_t length[256];
+} tags = { { EACH_TAG(MASK) }, { EACH_TAG(BASE) }, { EACH_TAG(LENGTH) } };
 
 struct stream {
 	const uint8_t *in, *in_end;
 	uint8_t *start, *out, *out_end;
 };
 
+typedef uint8_t chunk __attribute__((vector_size(CHUNK), aligned(1), may_alias));
+
 static inline void move_chunk(uint8_t *to, const uint8_t *from)
 {
-	uint8_t chunk[CHUNK];
-
-	memcpy(chunk, from, CHUNK);
-	memcpy(to, chunk, CHUNK);
+	*(chunk *)to = *(const chunk *)from;
 }
 
 /* A copy may overlap what it makes, and so repeat it. */
@@ -49,7 +53,8 @@ static inline void copy(uint8_t *out, size_t distance, size_t length)
 		move_chunk(out, from);
 }
 
-static inline bool take_number(struct stream *stream, size_t size, size_t *out)
+__attribute__((always_inline)) static inline bool take_number(struct stream *stream, size_t size,
+							      size_t *out)
 {
 	if (size > (size_t)(stream->in_end - stream->in))
 		return false;
@@ -59,10 +64,10 @@ static inline bool take_number(struct stream *stream, size_t size, size_t *out)
 	return true;
 }
 
-static inline bool expand_any(struct stream *stream)
+__attribute__((always_inline)) static inline bool expand_any(struct stream *stream)
 {
-	unsigned tag = *stream->in++, kind = tag & 3;
-	size_t length = tags[tag].length, room = (size_t)(stream->out_end - stream->out), distance;
+	unsigned tag = *stream->in++, kind = KIND(tag);
+	size_t length = tags.length[tag], room = (size_t)(stream->out_end - stream->out), distance;
 
 	if (kind == LITERAL) {
 		if (length > LONGEST_IN_TAG) {
@@ -77,7 +82,7 @@ static inline bool expand_any(struct stream *stream)
 	} else {
 		if (!take_number(stream, kind == COPY_4 ? 4 : kind, &distance))
 			return false;
-		distance += tags[tag].high_distance;
+		distance += HIGH_DISTANCE(tag);
 		if (length > room || distance - 1 >= (size_t)(stream->out - stream->start))
 			return false;
 		copy(stream->out, distance, length);
@@ -86,39 +91,74 @@ static inline bool expand_any(struct stream *stream)
 	return true;
 }
 
+/* A stretch of input, with the size that a short element would have at each byte. Each tag is
+ * found from the one before, so this wait bounds the speed; here it is one load. */
+struct window {
+	const uint8_t *in;
+	size_t size;
+	uint8_t steps[WINDOW];
+};
+
+static inline void measure(struct window *window)
+{
+	for (size_t at = 0; at < window->size; at += CHUNK) {
+		chunk tag = *(const chunk *)(window->in + at), kind = KIND(tag);
+
+		*(chunk *)(window->steps + at) =
+			1 + kind + (((tag >> 2) + 1) & (chunk)(kind == LITERAL));
+	}
+}
+
 /* Literals and copies alternate at random, so this treats them alike, without a branch. It
  * stops at an element that is long, overlaps itself, is damaged or is near an end. */
-static inline void expand_short(struct stream *stream)
+static inline void expand_short(struct stream *stream, const struct window *window)
 {
-	const uint8_t *in = stream->in;
+	const uint8_t *in = window->in, *start = stream->start;
+	size_t at = (size_t)(stream->in - in), end = window->size;
 	uint8_t *out = stream->out;
 
-	while (stream->in_end - in > CHUNK + 1 && stream->out_end - out >= CHUNK) {
-		size_t tag = *in, kind = tag & 3, length = tags[tag].length, distance;
-		size_t if_literal = (size_t)0 - (kind == LITERAL);
+	for (; at < end && out < stream->out_end; at += window->steps[at]) {
+		size_t tag = in[at], length = tags.length[tag], distance;
+		const uint8_t *from, *literal = in + at + 1;
 		uint32_t following;
 
-		memcpy(&following, in + 1, sizeof(following));
-		distance = (following & tags[tag].distance_mask) + tags[tag].high_distance;
-		if (length > CHUNK || kind == COPY_4 || distance > (size_t)(out - stream->start) ||
-		    (distance | if_literal) < length)
+		memcpy(&following, literal, sizeof(following));
+		distance = (following & tags.mask[tag]) + tags.base[tag];
+		if (distance < length || distance > (size_t)(out - start))
 			break;
-		move_chunk(out, kind == LITERAL ? in + 1 : out - distance);
-		in += 1 + kind + (((tag >> 2) + 1) & if_literal);
+		from = out - distance;
+		__asm__("" : "+r"(from), "+r"(literal)); /* or the choice becomes a branch */
+		from = KIND(tag) == LITERAL ? literal : from;
+		move_chunk(out, from);
+		if (__builtin_expect(length > CHUNK, 0))
+			move_chunk(out + CHUNK, from + CHUNK);
 		out += length;
 	}
-	stream->in = in;
+	stream->in = in + at;
 	stream->out = out;
 }
 
 bool ms_snappy_expand(struct ms_bytes in, uint8_t *out, size_t size)
 {
 	struct stream stream = { in.data, in.data + in.size, out, out, out + size };
+	struct window window;
 
-	while (stream.in < stream.in_end) {
-		expand_short(&stream);
+	while (stream.in_end - stream.in > SHORT) {
+		const uint8_t *end;
+
+		window.in = stream.in;
+		window.size = MS_MIN((size_t)(stream.in_end - stream.in) - SHORT, WINDOW);
+		end = window.in + window.size;
+		measure(&window);
+		while (stream.in < end) {
+			expand_short(&stream, &window);
+			if (stream.out > stream.out_end ||
+			    (stream.in < end && !expand_any(&stream)))
+				return false;
+		}
+	}
+	while (stream.in < stream.in_end)
 		if (!expand_any(&stream))
 			return false;
-	}
 	return stream.out == stream.out_end;
 }

@@ -1,5 +1,5 @@
-/* Expanding Snappy, which is most of the work of reading most Parquet. Debian's library calls
- * memmove for every few bytes, and takes about twice as long. */
+/* Expanding Snappy, which is the largest cost in reading most Parquet. On such pages Debian's
+ * library takes about 1.8 times as long. */
 #ifndef MS_FORMAT_SNAPPY_H
 #define MS_FORMAT_SNAPPY_H
 

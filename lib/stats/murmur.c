@@ -2,11 +2,18 @@
 
 #include <math.h>
 
+#include "base/cpu.h"
 #include "stats/words.h"
+
+#if MS_HAVE_AVX2
+#include <immintrin.h>
+#endif
 
 #define INLINE static inline __attribute__((always_inline))
 #define C1 0x87c37b91114253d5
 #define C2 0x4cf5ad432745937f
+#define F1 0xff51afd7ed558ccd
+#define F2 0xc4ceb9fe1a85ec53
 
 INLINE uint64_t rotate(uint64_t word, unsigned bits)
 {
@@ -25,8 +32,8 @@ INLINE uint64_t mix_second(uint64_t word)
 
 INLINE uint64_t avalanche(uint64_t word)
 {
-	word = (word ^ word >> 33) * 0xff51afd7ed558ccd;
-	word = (word ^ word >> 33) * 0xc4ceb9fe1a85ec53;
+	word = (word ^ word >> 33) * F1;
+	word = (word ^ word >> 33) * F2;
 	return word ^ word >> 33;
 }
 
@@ -116,18 +123,77 @@ static int64_t hash_time(ms_int128 units, unsigned scale)
 	return hash_bytes(&units, sizeof(units));
 }
 
-/* Adding zero turns -0.0 into 0.0. */
-INLINE int64_t hash_double(double value)
+#if MS_HAVE_AVX2
+#define LANES 4
+
+typedef uint64_t lanes __attribute__((vector_size(8 * LANES), aligned(1), may_alias));
+
+MS_TARGET_AVX2 INLINE lanes times(lanes words, uint64_t factor)
 {
-	value += 0.0;
-	return hash_word(isnan(value) ? 0x7ff8000000000000 : ms_load64(&value), 8);
+	__m256i both = _mm256_set1_epi64x((int64_t)factor);
+	__m256i swapped = _mm256_set1_epi64x((int64_t)rotate(factor, 32));
+	lanes crossed = (lanes)_mm256_mullo_epi32((__m256i)words, swapped);
+
+	return (lanes)_mm256_mul_epu32((__m256i)words, both) + ((crossed + (crossed >> 32)) << 32);
 }
 
-INLINE int64_t hash_float(double value)
+MS_TARGET_AVX2 INLINE lanes avalanche_lanes(lanes words)
 {
-	float narrow = (float)value + 0.0F;
+	words = times(words ^ words >> 33, F1);
+	words = times(words ^ words >> 33, F2);
+	return words ^ words >> 33;
+}
 
-	return hash_word(isnan(value) ? 0x7fc00000 : ms_load32(&narrow), 4);
+/* In two passes, since the processor cannot overlap chains as long as the whole hash. */
+MS_TARGET_AVX2 static void hash_lanes(const lanes *words, size_t count, size_t size, lanes *hashes)
+{
+	uint64_t h2 = MS_THETA_SEED ^ size, mask = UINT64_MAX >> (64 - 8 * size);
+
+	for (size_t i = 0; i < count; i++) {
+		lanes mixed = times(words[i] & mask, C1);
+
+		hashes[i] = (times(mixed << 31 | mixed >> 33, C2) ^ h2) + h2;
+	}
+	for (size_t i = 0; i < count; i++)
+		hashes[i] = (avalanche_lanes(hashes[i]) + avalanche_lanes(hashes[i] + h2)) >> 1;
+}
+#endif
+
+/* Of the low size bytes of each word. hashes may be words. */
+static void hash_words(const int64_t *words, size_t count, size_t size, int64_t *hashes)
+{
+	size_t done = 0;
+
+#if MS_HAVE_AVX2
+	if (ms_cpu_has_avx2()) {
+		hash_lanes((const lanes *)words, count / LANES, size, (lanes *)hashes);
+		done = count - count % LANES;
+	}
+#endif
+	for (; done < count; done++)
+		hashes[done] =
+			hash_word((uint64_t)words[done] & UINT64_MAX >> (64 - 8 * size), size);
+}
+
+/* Adding zero turns -0.0 into 0.0. */
+static void hash_doubles(const double *values, size_t count, int64_t *hashes)
+{
+	for (size_t i = 0; i < count; i++) {
+		double value = values[i] + 0.0;
+
+		hashes[i] = isnan(value) ? 0x7ff8000000000000 : (int64_t)ms_load64(&value);
+	}
+	hash_words(hashes, count, sizeof(double), hashes);
+}
+
+static void hash_floats(const double *values, size_t count, int64_t *hashes)
+{
+	for (size_t i = 0; i < count; i++) {
+		float value = (float)values[i] + 0.0F;
+
+		hashes[i] = isnan(value) ? 0x7fc00000 : (int64_t)ms_load32(&value);
+	}
+	hash_words(hashes, count, sizeof(float), hashes);
 }
 
 #define HASH_EACH(expression) \
@@ -140,26 +206,25 @@ void ms_murmur_values(const struct ms_type *type, const void *values, size_t cou
 	enum ms_kind kind = type->kind;
 	const int64_t *int64s = values;
 	const ms_int128 *int128s = values;
-	const double *doubles = values;
 	const struct ms_bytes *bytes = values;
 
 	if (storage == MS_STORAGE_BYTES)
 		HASH_EACH((int64_t)(murmur(bytes[i], MS_THETA_SEED) >> 1));
 	else if (kind == MS_DOUBLE)
-		HASH_EACH(hash_double(doubles[i]));
+		hash_doubles(values, count, hashes);
 	else if (kind == MS_FLOAT)
-		HASH_EACH(hash_float(doubles[i]));
+		hash_floats(values, count, hashes);
 	else if (storage == MS_STORAGE_INT128)
 		HASH_EACH(kind == MS_DECIMAL ? hash_wide_decimal(int128s[i])
 					     : hash_time(int128s[i], type->scale));
 	else if (kind == MS_DECIMAL)
 		HASH_EACH(hash_decimal(int64s[i]));
 	else if (kind == MS_BOOLEAN)
-		HASH_EACH(hash_word((uint8_t)int64s[i], 1));
+		hash_words(values, count, 1, hashes);
 	else if (kind == MS_INTEGER || kind == MS_DATE)
-		HASH_EACH(hash_word((uint32_t)int64s[i], 4));
+		hash_words(values, count, 4, hashes);
 	else if (kind == MS_BIGINT || type->scale == 6)
-		HASH_EACH(hash_word((uint64_t)int64s[i], 8));
+		hash_words(values, count, 8, hashes);
 	else
 		HASH_EACH(hash_time(int64s[i], type->scale));
 }

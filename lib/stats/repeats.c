@@ -30,16 +30,19 @@ static inline size_t word_slot(uint64_t word)
 	return word * GOLDEN >> (64 - WORD_BITS);
 }
 
-/* Looking and storing are separate passes, so that no load waits for a store. */
+/* Looking and storing are separate passes, so that no load waits for a store. That would
+ * miss the runs of a sorted column, so each value is also compared with the one before. */
 static size_t drop_words(uint64_t *slots, const uint8_t *values, size_t count, uint8_t *fresh)
 {
+	uint64_t previous = count ? ~ms_load64(values) : 0;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		uint64_t word = ms_load64(values + 8 * i);
 
 		memcpy(fresh + 8 * kept, &word, sizeof(word));
-		kept += slots[word_slot(word)] != word;
+		kept += (slots[word_slot(word)] != word) & (word != previous);
+		previous = word;
 	}
 	for (size_t i = 0; i < kept; i++)
 		slots[word_slot(ms_load64(fresh + 8 * i))] = ms_load64(fresh + 8 * i);

@@ -17,7 +17,7 @@ struct ms_repeats {
 void ms_repeats_release(struct ms_repeats *repeats);
 
 /* values is a vector's array without nulls, of at most MS_STRIDE. Returns it, or scratch with
- * fewer values; each one left out was returned by an earlier call. */
+ * fewer values; each one left out is returned by this call or an earlier one. */
 const void *ms_repeats_drop(struct ms_repeats *repeats, enum ms_storage storage, const void *values,
 			    size_t *count, void *scratch);
 

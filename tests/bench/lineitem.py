@@ -12,6 +12,19 @@ PARTS, SUPPLIERS = 200_000, 10_000
 INSTRUCTIONS = ["DELIVER IN PERSON", "COLLECT COD", "NONE", "TAKE BACK RETURN"]
 MODES = ["REG AIR", "AIR", "RAIL", "SHIP", "TRUCK", "MAIL", "FOB"]
 
+# For row estimates.
+CONDITIONS = [
+    "l_quantity < 24",
+    "l_shipdate >= '1994-01-01' and l_shipdate < '1995-01-01'",
+    "l_discount between 0.05 and 0.07",
+    "l_extendedprice > 50000",
+    "l_orderkey <= 1000000",
+    "l_shipmode = 'AIR'",
+    "l_shipmode in ('MAIL', 'SHIP') and l_tax > 0.04",
+    "l_returnflag = 'N'",
+    "l_linenumber = 7 or l_partkey < 20000",
+]
+
 # Comments are cut at random from a long text of stilted sentences. Earlier words are commoner.
 WORDS = {
     "N": "parcels invoices shipments receipts pallets customers containers manifests carriers "

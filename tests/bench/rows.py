@@ -11,20 +11,10 @@ import datasets
 import peers
 import polars as pl
 from answers import same
+from lineitem import CONDITIONS
 from measure import peak_mib, process, race, size_of
 
 OURS = "ours"
-CONDITIONS = [
-    "l_quantity < 24",
-    "l_shipdate >= '1994-01-01' and l_shipdate < '1995-01-01'",
-    "l_discount between 0.05 and 0.07",
-    "l_extendedprice > 50000",
-    "l_orderkey <= 1000000",
-    "l_shipmode = 'AIR'",
-    "l_shipmode in ('MAIL', 'SHIP') and l_tax > 0.04",
-    "l_returnflag = 'N'",
-    "l_linenumber = 7 or l_partkey < 20000",
-]
 
 
 class Line(NamedTuple):

@@ -73,10 +73,10 @@ Test(codec, a_wrong_size_or_a_cut_block_is_refused_and_adds_nothing)
 
 Test(codec, snappy_agrees_with_its_library_on_sound_and_damaged_blocks)
 {
-	enum { SIZE = 600 };
+	enum { SIZE = 3000 };
 	uint64_t seed = 1;
 
-	for (int round = 0; round < 20000; round++) {
+	for (int round = 0; round < 8000; round++) {
 		size_t size = SIZE, period = 1 + test_random(&seed) % 40;
 		size_t noise = 1 + test_random(&seed) % 100;
 		uint8_t text[SIZE];

@@ -312,11 +312,15 @@ Test(distinct, murmur_agrees_with_the_mmh3_package_at_every_length)
 	cr_expect_eq(digest, 0x8919e42e7cda7900);
 }
 
+/* Five copies: four for the vector code, and one left over. */
 #define expect_hashed_as(type, value, bytes) \
 	do { \
-		int64_t hash; \
-		ms_murmur_values(&(type), &(value), 1, &hash); \
-		cr_expect_eq(hash, ms_murmur(ms_bytes_at(bytes, sizeof(bytes) - 1), 9001) >> 1); \
+		__typeof__(value) copies[] = { value, value, value, value, value }; \
+		int64_t hashes[MS_COUNT(copies)]; \
+		ms_murmur_values(&(type), copies, MS_COUNT(copies), hashes); \
+		cr_expect_eq(hashes[0], \
+			     ms_murmur(ms_bytes_at(bytes, sizeof(bytes) - 1), 9001) >> 1); \
+		cr_expect_eq(hashes[4], hashes[0]); \
 	} while (0)
 
 Test(distinct, values_hash_as_iceberg_serializes_them)
