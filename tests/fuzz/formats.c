@@ -1,0 +1,164 @@
+/* The targets for data files. */
+#include "base/cpu.h"
+#include "format/avro/container.h"
+#include "fuzz.h"
+
+/* Zeros after the pages, so that a footer's offsets stay inside the file as the input shrinks. */
+#define PARQUET_PADDING 8192
+#define MOST_SPLITS 8
+
+/* Splits and vector instructions must change nothing. */
+static void read_both_ways(struct reading reading, size_t split_bytes)
+{
+	struct ms_buf whole = { 0 }, parts = { 0 };
+	bool good;
+
+	ms_cpu_allow_avx2(true);
+	good = fuzz_read(&reading, &whole);
+	ms_cpu_allow_avx2(false);
+	reading.split_bytes = split_bytes;
+	fuzz_assert(fuzz_read(&reading, &parts) == good);
+	fuzz_assert(!good || ms_bytes_equal(ms_buf_bytes(&whole), ms_buf_bytes(&parts)));
+	ms_buf_release(&whole);
+	ms_buf_release(&parts);
+}
+
+static void read_once(const struct reading *reading)
+{
+	struct ms_buf rows = { 0 };
+
+	fuzz_read(reading, &rows);
+	ms_buf_release(&rows);
+}
+
+static struct reading parquet_of(struct ms_bytes pages, struct ms_bytes footer)
+{
+	size_t size = 4 + pages.size + PARQUET_PADDING + footer.size + 8;
+	uint8_t *file = ms_arena_alloc(&fuzz_arena, size, 1);
+	const uint8_t magic[] = { 'P', 'A', 'R', '1' };
+	uint32_t footer_size = footer.size;
+
+	memcpy(file, magic, 4);
+	memcpy(file + 4, pages.data, pages.size);
+	memcpy(file + size - 8 - footer.size, footer.data, footer.size);
+	memcpy(file + size - 8, &footer_size, 4);
+	memcpy(file + size - 4, magic, 4);
+	return (struct reading){ &ms_format_parquet, "t.parquet", .content = { file, size } };
+}
+
+/* A footer. */
+void fuzz_parquet_footer(struct ms_cursor *in)
+{
+	struct reading reading = parquet_of(ms_bytes_of(""), fuzz_take_rest(in));
+
+	reading.footer_only = true;
+	read_once(&reading);
+}
+
+/* A footer as Avro's bytes, then the pages. */
+void fuzz_parquet_pages(struct ms_cursor *in)
+{
+	struct ms_bytes footer = ms_unpack_bytes(in);
+
+	read_both_ways(parquet_of(fuzz_take_rest(in), footer), 0);
+}
+
+/* 0 and a whole file; or 1, a schema, a NUL, a count, and the records of one block. */
+void fuzz_avro(struct ms_cursor *in)
+{
+	struct reading reading = { &ms_format_avro, "t.avro" };
+	struct ms_buf bytes = { 0 };
+	size_t count;
+
+	if (fuzz_take_byte(in)) {
+		struct ms_avro_header header = { ms_bytes_of(fuzz_take_text(in)) };
+		struct ms_avro_block block = { fuzz_take_byte(in) };
+
+		block.records = fuzz_take_rest(in);
+		ms_avro_header_pack(&bytes, &header, (const char *[]){ NULL });
+		ms_avro_block_pack(&bytes, &header, &block);
+		reading.content = ms_buf_bytes(&bytes);
+	} else {
+		reading.content = fuzz_take_rest(in);
+		reading.split_bytes = reading.content.size / 3 + 1;
+		if (ms_avro_file_unpack(reading.content, &bytes, &count, &fuzz_error) == MS_OK)
+			fuzz_assert(count <= bytes.size);
+	}
+	read_once(&reading);
+	ms_buf_release(&bytes);
+}
+
+/* A byte that chooses the codec and encoding, a byte of split size, a provided schema or nothing,
+ * a NUL, and the file. */
+static void read_text(struct reading reading, struct ms_cursor *in)
+{
+	static const char *const codecs[16] = { NULL, ".gz", ".zst", ".bz2", ".xz", ".deflate" };
+	static const char *const encodings[16] = { NULL, "UTF-16", "windows-1252" };
+	uint8_t choice = fuzz_take_byte(in);
+	size_t split_bytes = fuzz_take_byte(in);
+	const char *schema = fuzz_take_text(in), *codec = codecs[choice & 15];
+	struct ms_provided provided;
+
+	if (*schema && ms_provided_parse(&fuzz_arena, schema, &provided, &fuzz_error) != MS_OK)
+		return;
+	reading.options.provided = *schema ? &provided : NULL;
+	reading.options.encoding = encodings[choice >> 4];
+	reading.content = fuzz_take_rest(in);
+	if (codec)
+		reading.name = ms_arena_printf(&fuzz_arena, "%s%s", reading.name, codec);
+	split_bytes += reading.content.size / MOST_SPLITS + 1;
+	/* A log counts its unmatched lines by the splits that it made itself. */
+	if (codec || reading.options.encoding || reading.format == &ms_format_log)
+		split_bytes = 0;
+	read_both_ways(reading, split_bytes);
+}
+
+/* Two bytes of flags, then as for any text. */
+void fuzz_csv(struct ms_cursor *in)
+{
+	static const char *const delimiters[4] = { NULL, ",", ";", "\t" };
+	static const char *null = "NA";
+	uint8_t dialect = fuzz_take_byte(in), cells = fuzz_take_byte(in);
+	struct ms_format_options options = {
+		.delimiter = delimiters[dialect & 3],
+		.quote = dialect & 4 ? "'" : NULL,
+		.escape = dialect & 8 ? "\\" : NULL,
+		.comment = dialect & 16 ? "#" : NULL,
+		.header = dialect & 32 ? MS_HEADER_NO : MS_HEADER_DEFAULT,
+		.skip_lines = dialect >> 6,
+		.nulls = { &null, cells & 1 },
+		.decimal_comma = cells & 2,
+		.all_text = cells & 4,
+		.trim = cells & 8,
+		.skip_blank_rows = cells & 16,
+	};
+
+	read_text((struct reading){ &ms_format_csv, cells & 32 ? "t.tbl" : "t.csv", options }, in);
+}
+
+/* A byte of flags, then as for any text. */
+void fuzz_json(struct ms_cursor *in)
+{
+	struct ms_format_options options = { .all_text = fuzz_take_byte(in) & 1 };
+
+	read_text((struct reading){ &ms_format_json, "t.json", options }, in);
+}
+
+/* A byte of flags, a regex or Drill's config or nothing, a NUL, then as for any text. */
+void fuzz_log(struct ms_cursor *in)
+{
+	static const char *const presets[4] = { NULL, "common", "combined", "syslog" };
+	uint8_t flags = fuzz_take_byte(in);
+	const char *text = fuzz_take_text(in);
+	json_t *config = json_loads(text, 0, NULL);
+	struct ms_format_options options = {
+		.log_preset = presets[flags & 3],
+		.skip_lines = flags >> 2 & 1,
+		.max_errors = (flags >> 4) - 1,
+		.regex = *text && !config ? text : NULL,
+		.format_config = config,
+	};
+
+	read_text((struct reading){ &ms_format_log, "t.log", options }, in);
+	json_decref(config);
+}

@@ -1,0 +1,70 @@
+#include "fuzz.h"
+
+#include <stdio.h>
+
+static const struct {
+	const char *name;
+	fuzz_fn *run;
+} targets[] = {
+	{ "parquet-footer", fuzz_parquet_footer },
+	{ "parquet-pages", fuzz_parquet_pages },
+	{ "avro", fuzz_avro },
+	{ "csv", fuzz_csv },
+	{ "json", fuzz_json },
+	{ "log", fuzz_log },
+	{ "sketch", fuzz_sketch },
+	{ "schema", fuzz_schema },
+	{ "pattern", fuzz_pattern },
+	{ "predicate", fuzz_predicate },
+	{ "statement", fuzz_statement },
+};
+
+struct ms_arena fuzz_arena;
+struct ms_error fuzz_error;
+
+fuzz_fn *fuzz_find(const char *name)
+{
+	for (size_t i = 0; i < MS_COUNT(targets); i++)
+		if (strcmp(name, targets[i].name) == 0)
+			return targets[i].run;
+	fputs("name one of these targets:", stderr);
+	for (size_t i = 0; i < MS_COUNT(targets); i++)
+		fprintf(stderr, " %s", targets[i].name);
+	fputc('\n', stderr);
+	exit(2);
+}
+
+void fuzz_run(fuzz_fn *target, struct ms_bytes input)
+{
+	struct ms_cursor in = ms_cursor_on(input);
+
+	fuzz_error.message[0] = '\0';
+	target(&in);
+	ms_arena_release(&fuzz_arena);
+}
+
+void fuzz_fail(const char *promise, const char *file, int line)
+{
+	fprintf(stderr, "%s:%d: broken: %s\nlast error: %s\n", file, line, promise,
+		fuzz_error.message);
+	abort();
+}
+
+uint8_t fuzz_take_byte(struct ms_cursor *in)
+{
+	return in->left ? *ms_unpack_raw(in, 1).data : 0;
+}
+
+const char *fuzz_take_text(struct ms_cursor *in)
+{
+	size_t size = in->left ? strnlen((const char *)in->at, in->left) : 0;
+	const char *text = ms_arena_copy(&fuzz_arena, ms_unpack_raw(in, size).data, size);
+
+	fuzz_take_byte(in);
+	return text;
+}
+
+struct ms_bytes fuzz_take_rest(struct ms_cursor *in)
+{
+	return ms_unpack_raw(in, in->left);
+}

@@ -1,0 +1,59 @@
+/* Fuzz targets, and what they share. A target takes any bytes, and aborts if a promise breaks.
+ * seeds.py writes first inputs in the layout that each target states. */
+#ifndef TESTS_FUZZ_FUZZ_H
+#define TESTS_FUZZ_FUZZ_H
+
+#include "base/pack.h"
+#include "format/format.h"
+
+typedef void fuzz_fn(struct ms_cursor *in);
+
+fuzz_fn fuzz_parquet_footer, fuzz_parquet_pages, fuzz_avro, fuzz_csv, fuzz_json, fuzz_log;
+fuzz_fn fuzz_sketch, fuzz_schema, fuzz_pattern, fuzz_predicate, fuzz_statement;
+
+/* Exits with the names of all if there is no such target. */
+fuzz_fn *fuzz_find(const char *name);
+void fuzz_run(fuzz_fn *target, struct ms_bytes input);
+
+/* Both last for one input. */
+extern struct ms_arena fuzz_arena;
+extern struct ms_error fuzz_error;
+
+_Noreturn void fuzz_fail(const char *promise, const char *file, int line);
+#define fuzz_assert(promise) ((promise) ? (void)0 : fuzz_fail(#promise, __FILE__, __LINE__))
+
+/* These take from the front of the input, and give 0 or "" once it is used up. */
+uint8_t fuzz_take_byte(struct ms_cursor *in);
+/* Up to and without the next NUL. */
+const char *fuzz_take_text(struct ms_cursor *in);
+struct ms_bytes fuzz_take_rest(struct ms_cursor *in);
+
+/* A file system that can only be read, of a few files in memory. */
+struct memory_fs {
+	struct ms_fs fs;
+	struct {
+		const char *path;
+		struct ms_bytes content;
+	} files[8];
+	size_t count;
+};
+
+void memory_fs_init(struct memory_fs *memory);
+/* Borrows both. */
+void memory_fs_add(struct memory_fs *memory, const char *path, struct ms_bytes content);
+
+/* One reading of a data file. */
+struct reading {
+	const struct ms_format *format;
+	const char *name;
+	struct ms_format_options options;
+	struct ms_bytes content;
+	size_t split_bytes; /* 0 leaves the splits to the format */
+	bool footer_only;
+};
+
+/* Reads all columns, folds them into statistics, and appends them to rows as JSON. False if the
+ * file is refused, or is too long to finish. */
+bool fuzz_read(const struct reading *reading, struct ms_buf *rows);
+
+#endif

@@ -1,0 +1,226 @@
+/* The targets for what users type. */
+#include "ctas/statement.h"
+#include "fuzz.h"
+#include "scan/verdict.h"
+#include "schema/merge.h"
+#include "schema/pattern.h"
+#include "schema/serial.h"
+#include "stats/fold.h"
+
+static struct ms_bytes packed_of(const struct ms_schema *schema)
+{
+	struct ms_buf packed = { 0 };
+	struct ms_bytes copy;
+
+	ms_schema_pack(&packed, schema);
+	copy = ms_bytes_at(ms_arena_copy(&fuzz_arena, packed.data, packed.size), packed.size);
+	ms_buf_release(&packed);
+	return copy;
+}
+
+static void check_stored_forms(const struct ms_schema *schema)
+{
+	struct ms_cursor in = ms_cursor_on(packed_of(schema));
+	struct ms_schema back = ms_schema_unpack(&fuzz_arena, &in);
+	json_t *json = ms_schema_to_json(schema);
+
+	fuzz_assert(!in.damaged && ms_schema_equal(schema, &back));
+	fuzz_assert(ms_schema_from_json(&fuzz_arena, json, &back, &fuzz_error) == MS_OK);
+	fuzz_assert(ms_schema_equal(schema, &back));
+	json_decref(json);
+	if (ms_schema_merge(&fuzz_arena, schema, schema, &back, &fuzz_error) == MS_OK)
+		fuzz_assert(back.count <= 2 * schema->count);
+}
+
+static void check_provided_forms(const struct ms_provided *provided)
+{
+	json_t *json = ms_provided_to_json(provided, "t");
+	struct ms_buf text = { 0 };
+	struct ms_provided back;
+
+	fuzz_assert(ms_provided_from_json(&fuzz_arena, json, &back, &fuzz_error) == MS_OK);
+	fuzz_assert(ms_bytes_equal(packed_of(&provided->schema), packed_of(&back.schema)));
+	ms_provided_format(&text, provided);
+	fuzz_assert(!ms_provided_parse(&fuzz_arena, ms_buf_text(&text), &back, &fuzz_error));
+	fuzz_assert(ms_bytes_equal(packed_of(&provided->schema), packed_of(&back.schema)));
+	check_stored_forms(&provided->schema);
+	ms_buf_release(&text);
+	json_decref(json);
+}
+
+/* 0 and a packed schema; or the schema language, a schema file, or a snapshot's schema. Each
+ * must come back the same from every form in which it can be written. */
+void fuzz_schema(struct ms_cursor *in)
+{
+	const char *text = fuzz_take_text(in);
+	json_t *json = json_loads(text, 0, NULL);
+	struct ms_provided provided;
+	struct ms_schema schema;
+
+	if (!*text) {
+		schema = ms_schema_unpack(&fuzz_arena, in);
+		if (!in->damaged)
+			check_stored_forms(&schema);
+	} else if (json_is_array(json)) {
+		if (ms_schema_from_json(&fuzz_arena, json, &schema, &fuzz_error) == MS_OK)
+			check_stored_forms(&schema);
+	} else if (json) {
+		if (ms_provided_from_json(&fuzz_arena, json, &provided, &fuzz_error) == MS_OK)
+			check_provided_forms(&provided);
+	} else if (!ms_provided_path(&fuzz_arena, text) &&
+		   ms_provided_parse(&fuzz_arena, text, &provided, &fuzz_error) == MS_OK) {
+		check_provided_forms(&provided);
+	}
+	json_decref(json);
+}
+
+static void check_reads_back(const struct ms_type *type, const struct ms_value *value)
+{
+	struct ms_buf text = { 0 };
+	struct ms_value back;
+
+	ms_value_format(&text, type, value);
+	fuzz_assert(!ms_value_parse(&fuzz_arena, type, ms_buf_bytes(&text), &back, &fuzz_error));
+	fuzz_assert(ms_value_compare(type, value, &back) == 0);
+	ms_buf_release(&text);
+}
+
+/* A date pattern or nothing, a NUL, and a value. Without a pattern it is tried as every type. */
+void fuzz_pattern(struct ms_cursor *in)
+{
+	static const struct ms_type types[] = {
+		{ MS_DATE },
+		{ MS_TIME, .scale = 6 },
+		{ MS_TIMESTAMP, .scale = 3 },
+		{ MS_TIMESTAMP, .scale = 9, .utc = true },
+		{ MS_BOOLEAN },
+		{ MS_INTEGER },
+		{ MS_BIGINT },
+		{ MS_FLOAT },
+		{ MS_DOUBLE },
+		{ MS_DECIMAL, 9, 2 },
+		{ MS_DECIMAL, 38, 10 },
+		{ MS_INTERVAL },
+	};
+	const char *format = fuzz_take_text(in);
+	struct ms_bytes text = fuzz_take_rest(in);
+	const struct ms_pattern *pattern = NULL;
+
+	if (*format && ms_pattern_compile(&fuzz_arena, format, &pattern, &fuzz_error) != MS_OK)
+		return;
+	for (const struct ms_type *type = types; type < types + MS_COUNT(types); type++) {
+		struct ms_value value;
+
+		if (pattern ? ms_type_is_temporal(type) &&
+				      ms_pattern_parse(pattern, type, text, &value)
+			    : ms_value_read(&fuzz_arena, type, text, '.', &value))
+			check_reads_back(type, &value);
+	}
+}
+
+#define ROWS 3
+
+/* With NULL for null. */
+static const struct {
+	struct ms_field field;
+	const char *cells[ROWS];
+} sample[] = {
+	{ { "b", { MS_BOOLEAN } }, { "true", "true", NULL } },
+	{ { "i", { MS_INTEGER } }, { "3", "3", "3" } },
+	{ { "l", { MS_BIGINT } }, { "-9223372036854775808", "0", "9223372036854775807" } },
+	{ { "f", { MS_FLOAT } }, { "0.1", "-0.0", NULL } },
+	{ { "x", { MS_DOUBLE } }, { "7", "NaN", "7" } },
+	{ { "d", { MS_DECIMAL, 4, 2 } }, { "-1.50", "2.25", "0" } },
+	{ { "w", { MS_DECIMAL, 38, 10 } }, { "1", "1000000000000000000000", NULL } },
+	{ { "s", { MS_STRING } }, { "xa", "x\xc3\xbc", "x%" } },
+	{ { "y", { MS_BINARY } }, { "00ff", "01", "02" } },
+	{ { "day", { MS_DATE } }, { "2024-01-31", "2024-02-29", "2024-01-31" } },
+	{ { "t", { MS_TIME, .scale = 6 } }, { "13:05:00.25", NULL, NULL } },
+	{ { "ts", { MS_TIMESTAMP, .scale = 9 } }, { "2024-01-31T13:05:00", NULL, NULL } },
+	{ { "n", { MS_BIGINT } }, { NULL, NULL, NULL } },
+};
+
+struct table {
+	struct ms_field fields[MS_COUNT(sample)];
+	struct ms_vector vectors[MS_COUNT(sample)];
+	struct ms_summary summaries[MS_COUNT(sample)];
+	uint8_t valid[MS_COUNT(sample)][ROWS];
+	ms_int128 slots[MS_COUNT(sample)][ROWS];
+	struct ms_schema schema;
+	struct ms_arena arena;
+};
+
+static void fill_column(struct table *table, size_t column)
+{
+	const struct ms_type *type = &sample[column].field.type;
+	struct ms_fold *fold = ms_fold_new(type, NULL);
+
+	table->fields[column] = sample[column].field;
+	for (size_t row = 0; row < ROWS; row++) {
+		const char *cell = sample[column].cells[row];
+		struct ms_value value = { .is_null = true };
+
+		fuzz_assert(!cell ||
+			    ms_value_read(&table->arena, type, ms_bytes_of(cell), '.', &value));
+		ms_slot_set(table->slots[column], row, type, &value);
+		table->valid[column][row] = cell != NULL;
+	}
+	table->vectors[column] = (struct ms_vector){ type, ROWS, table->valid[column],
+						     .values = table->slots[column] };
+	ms_fold_add(fold, &table->vectors[column]);
+	ms_fold_finish(fold, &table->summaries[column]);
+	ms_fold_destroy(fold);
+}
+
+static const struct table *sample_table(void)
+{
+	static struct table table;
+
+	for (; table.schema.count < MS_COUNT(sample); table.schema.count++)
+		fill_column(&table, table.schema.count);
+	table.schema.fields = table.fields;
+	return &table;
+}
+
+/* What statistics say for certain must be what the rows say. */
+static void check_condition(const struct ms_expr *expr)
+{
+	const struct table *table = sample_table();
+	const struct ms_predicate *predicate;
+	struct ms_filter *filter;
+	enum ms_verdict verdict;
+	double share;
+	size_t kept;
+
+	if (ms_predicate_bind(&fuzz_arena, expr, &table->schema, &predicate, &fuzz_error) != MS_OK)
+		return;
+	filter = ms_filter_new(predicate);
+	kept = ms_filter_run(filter, table->vectors, ROWS, NULL);
+	verdict = ms_predicate_judge(predicate, table->summaries);
+	share = ms_predicate_estimate(predicate, table->summaries, NULL);
+	fuzz_assert(verdict == MS_MATCH_SOME || kept == (verdict == MS_MATCH_ALL ? ROWS : 0));
+	fuzz_assert(share >= 0 && share <= 1);
+	ms_filter_destroy(filter);
+}
+
+/* A predicate on the sample's columns. */
+void fuzz_predicate(struct ms_cursor *in)
+{
+	struct ms_expr *expr;
+
+	if (ms_expr_parse(&fuzz_arena, fuzz_take_text(in), &expr, &fuzz_error) == MS_OK)
+		check_condition(expr);
+}
+
+/* A CREATE TABLE statement. */
+void fuzz_statement(struct ms_cursor *in)
+{
+	struct ms_statement statement = { 0 };
+
+	if (ms_statement_parse(&statement, fuzz_take_text(in), &fuzz_error) == MS_OK) {
+		fuzz_assert(statement.dest && statement.item_count && statement.source_count);
+		for (size_t i = 0; i < statement.condition_count; i++)
+			check_condition(statement.conditions[i]);
+	}
+	ms_statement_release(&statement);
+}

@@ -1,0 +1,184 @@
+"""Usage: seeds.py DIRECTORY
+
+Writes each fuzz target's first inputs to DIRECTORY/TARGET, in the layout that the target states:
+sound ones as seed-N, and those of found.txt as found-NAME. Needs tests/e2e on the module path.
+"""
+
+import ast
+import bz2
+import gzip
+import json
+import lzma
+import random
+import sys
+import tempfile
+import zlib
+from pathlib import Path
+
+import avro_craft
+import parquet_craft
+import test_parquet_random
+from harness import peer, write
+from parquet_craft import encode, varint
+
+CELLS = """\
+id,zip,price,big,day,at,flag,note
+1,00501,1.5,18446744073709551615,2024-01-31,2024-01-31T13:05:00.25Z,true,"a, ""b"" c"
+-20,90210,1e300,0.10,2024-02-29,2024-02-29 00:00:00+01:00,FALSE,"two
+lines"
+,,,\\N,,,,ü
+"""
+RECORDS = [
+    {"id": 1, "x": 1.5, "s": 'a\n"ü\U0001f600', "day": "2024-01-31", "o": {"a": [1, None]}},
+    {"id": 2**70, "x": -1e-300, "s": None, "o": {"b": [{"c": True}, {}]}, "late": [[]]},
+    {},
+]
+ACCESS = '::1 - bo [31/Jan/2024:13:05:00 +0100] "GET /a\\"b HTTP/1.1" 200 -'
+SCHEMAS = [
+    "id INT NOT NULL DEFAULT '-1', zip VARCHAR(5), price DOUBLE, big DECIMAL(38, 2)",
+    "inline=(`a b` DATE FORMAT 'dd.MM.yyyy', t TIME(3)) PROPERTIES {`drill.strict`=`true`}",
+    "s STRUCT<a BIGINT, b ARRAY<TIMESTAMP>>, m MAP<VARCHAR, VARBINARY>, f FLOAT, i INTERVAL",
+    "n BOOLEAN, k INT PROPERTIES {'drill.blank-as'='0'}",
+]
+PREDICATES = [
+    "i < 3.5 AND NOT (x <> 7 OR b) OR l BETWEEN -1e30 AND 9223372036854775807",
+    "s LIKE 'x_%' OR s NOT LIKE 'x!%' ESCAPE '!' AND y = X'00ff' AND n IS NOT NULL",
+    "d NOT IN (-1.5, 2.25, NULL) OR f >= 0.1 OR w != 1 OR i <= l OR x = 'NaN'",
+    "day >= DATE '2024-01-01' AND t < TIME '14:00:00' AND `ts` > TIMESTAMP '2024-01-31 13:05:00'",
+]
+
+
+def sized(data):
+    return encode(len(data)) + data
+
+
+def parquet_files():
+    """As footers and pages: a column or two each, in every encoding."""
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch) / "t.parquet"
+        for seed in range(150):
+            rng = random.Random(seed)
+            field = test_parquet_random.random_field(rng, "c", 1)
+            make = test_parquet_random.maker(rng, field)
+            pa = peer("pyarrow")
+            table = pa.table(
+                {"c": [make() for _ in range(rng.choice([3, 40]))]}, pa.schema([field])
+            )
+            test_parquet_random.write_randomly(rng, path, table)
+            file = parquet_craft.File(path)
+            del file.footer[5]  # Arrow's copy of the schema, which is long and never read
+            yield encode(file.footer), file.pages[4:]
+
+
+def avro():
+    for seed in range(40):
+        schema, rows = avro_craft.random_table(random.Random(seed), columns=2, rows=4)
+        codec = ["null", "deflate", "snappy", "zstandard"][seed % 4]
+        records = [avro_craft.datum(schema, row) for row in rows]
+        blocks = [avro_craft.block(1, record, codec) for record in records]
+        yield b"\0" + avro_craft.header(schema, codec) + b"".join(blocks)
+        yield b"\1" + json.dumps(schema).encode() + b"\0\4" + b"".join(records)
+
+
+def text(content, schema=""):
+    return b"\0\5" + schema.encode() + b"\0" + content.encode()
+
+
+def csv():
+    yield b"\0\0" + text(CELLS)
+    yield b"\0\0" + text(CELLS, SCHEMAS[0])
+    yield b"\0\x13" + text("\ufeffa;b\r\n1,5;NA\r\n;\r\n31.01.2024;'x'\r\n")
+    yield b"\x5d\x08" + text("title\na, b\n# note\n 'x\\'y' ,01/31/2024\r")
+    yield b"\0\x20" + text("1|a|\n2|b|\n")
+    yield b"\0\0\x10\0\0" + CELLS.encode("utf-16")
+    packers = [gzip.compress, avro_craft.zstd, bz2.compress, lzma.compress, zlib.compress]
+    for codec, pack in enumerate(packers, 1):
+        yield bytes([0, 0, codec, 0, 0]) + pack(CELLS.encode())
+
+
+def json_files():
+    lines = "\n".join(map(json.dumps, RECORDS))
+    yield b"\0" + text(lines)
+    yield b"\1" + text(lines)
+    yield b"\0" + text(lines, "x FLOAT, day DATE, o STRUCT<a ARRAY<INT>>")
+    yield b"\0" + text('{"m": {"k": 1}}\n{"m": {}}', "m MAP<VARCHAR, INT>")
+    yield b"\0" + text(json.dumps(RECORDS, indent=1, ensure_ascii=False))
+    yield b"\0" + text("".join(json.dumps(record, indent=0) for record in RECORDS))
+
+
+def log():
+    field = {"fieldName": "day", "fieldType": "DATE", "format": "yyMMdd"}
+    config = {"type": "logRegex", "regex": r"(\d+) (.*)", "maxErrors": 1, "schema": [field]}
+    yield b"\1\0" + text(ACCESS + "\nnoise\n")
+    yield b"\2\0" + text(ACCESS + ' "-" "curl/8"\r\n', "bytes INT NOT NULL")
+    yield b"\3\0" + text("Jan  5 12:00:00 host sshd[7]: hello\n")
+    yield b"\0" + json.dumps(config).encode() + b"\0" + text("240131 a\n")
+    yield b"\4" + rb"(?<a>[\w-.]+)\u0020(\p{Digit})?\Q.\E[^]x]*" + b"\0" + text("#\na-b 1.\n")
+
+
+def sketches():
+    """By the layout in doc/sketches.md."""
+    theta = encode(0) + encode(2) + encode(32) + bytes([1, 0, 0, 0, 2, 0, 0, 0])
+    counts = encode(1) + encode(0) + encode(16)
+    extent, points = encode(1) + encode(9), encode(2) + b"".join(map(varint, [1, 1, 8, 1]))
+    wide_points = encode(1) + bytes([1, 0, 2])
+    for choice, kind, bounds, before, after in [
+        (1, 3, extent, extent, points),
+        (3, 5, bytes(16), b"", points),
+        (5, 6, bytes(32), b"", wide_points),
+        (6, 7, sized(b"a") + sized(b"b"), b"", encode(1) + sized(b"a") + encode(2)),
+        (8, 9, extent, extent, points),
+        (10, 11, extent, extent, points),
+        (11, 11, bytes(32), b"", wide_points),
+    ]:
+        sketch = encode(kind) + encode(4) + encode(2) + before + theta + after
+        yield bytes([choice]) + (b"\5" + counts + bounds + sized(sketch)) * 2
+
+
+def schemas():
+    column = {"name": "a", "type": "INT", "mode": "REQUIRED", "properties": {"drill.default": "1"}}
+    yield from SCHEMAS
+    yield json.dumps({"table": "t", "version": 1, "schema": {"columns": [column]}})
+    yield "\0\0"
+
+
+def patterns():
+    yield "dd/MMM/yyyy:HH:mm:ss Z\0" + "31/Jan/2024:13:05:00 +0100"
+    yield "EEEE, MMMM d yy 'at' h:mm:ss.SSS a\0" + "Wednesday, January 31 24 at 1:05:00.250 PM"
+    yield "yyyyDDDkk\0" + "202406024"
+    for value in ["2024-01-31T13:05:00.25Z", "31/01/2024", "13:05", "-1.25e3", "P1Y2DT3.5S"]:
+        yield "\0" + value
+
+
+def statements():
+    yield "CREATE TABLE IF NOT EXISTS `a/b` (x, y) PARTITION BY (x) AS SELECT i AS x, s y FROM -"
+    yield "create table t as select p.*, q.k from p join dir/q.csv q on i = l, r limit 5;"
+    for predicate in PREDICATES:
+        yield "CREATE TABLE t AS SELECT * FROM s WHERE " + predicate
+
+
+def write_all(directory):
+    parquet = list(parquet_files())
+    targets = {
+        "parquet-footer": [footer for footer, _ in parquet],
+        "parquet-pages": [sized(footer) + pages for footer, pages in parquet],
+        "avro": avro(),
+        "csv": csv(),
+        "json": json_files(),
+        "log": log(),
+        "sketch": sketches(),
+        "schema": schemas(),
+        "pattern": patterns(),
+        "predicate": PREDICATES,
+        "statement": statements(),
+    }
+    for target, inputs in targets.items():
+        for number, content in enumerate(inputs):
+            write(directory / target / f"seed-{number}", content)
+    for line in Path(__file__).with_name("found.txt").read_text().splitlines()[1:]:
+        target, name, literal = line.split(maxsplit=2)
+        write(directory / target / f"found-{name}", ast.literal_eval(literal))
+
+
+if __name__ == "__main__":
+    write_all(Path(sys.argv[1]))
