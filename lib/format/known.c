@@ -35,7 +35,7 @@ static bool cast_bound(struct ms_arena *arena, const struct ms_bound *bound,
 }
 
 /* Widening keeps the order of values. Whether every value can be cast at all, only reading shows
- * for binary as text and for whole numbers as floats. */
+ * for binary as text, whole numbers as floats, and times with fewer digits. */
 static struct ms_summary widen(struct ms_arena *arena, const struct ms_summary *own,
 			       const struct ms_type *from, const struct ms_type *to)
 {
@@ -47,7 +47,7 @@ static struct ms_summary widen(struct ms_arena *arena, const struct ms_summary *
 	if (own->nulls == own->rows)
 		return ms_summary_of_nulls(own->rows);
 	if (from->kind == MS_BINARY || (from->kind == MS_BIGINT && to->kind == MS_DOUBLE) ||
-	    !cast_bound(arena, &own->min, from, to, &min) ||
+	    from->scale > to->scale || !cast_bound(arena, &own->min, from, to, &min) ||
 	    !cast_bound(arena, &own->max, from, to, &max))
 		return ms_summary_unknown(own->rows);
 	ms_summary_enclose(&summary, to, &min, &max);
@@ -82,6 +82,9 @@ void ms_source_summarize(const struct ms_source *source, size_t split,
 			out[i] = widen(&arena, &out[i],
 				       &source->data_columns.items[in_data[i]].field->type,
 				       &field->type);
+			/* Reading it is what finds a null that is declared away. */
+			if (field->required && (field->origin & MS_FROM_PROVIDED) && out[i].nulls)
+				out[i] = ms_summary_unknown(rows);
 		} else if (!field->required) {
 			out[i] = ms_summary_of_nulls(rows);
 		}

@@ -122,7 +122,8 @@ static enum ms_status fill_column(struct ms_reader *reader, struct wanted *wante
 		return fill_constant(reader, wanted, out, err);
 	if (raw->type == &wanted->field->type)
 		*out = *raw;
-	else if (ms_vector_cast(&reader->scratch, raw, &wanted->field->type, out, err) != MS_OK)
+	else if (ms_vector_cast(&reader->scratch, raw, &wanted->field->type, out, err) != MS_OK ||
+		 ms_vector_check_nulls(out, wanted->field, err) != MS_OK)
 		return ms_wrap(err, "column \"%s\"", wanted->field->name);
 	return MS_OK;
 }

@@ -186,3 +186,32 @@ enum ms_status ms_vector_cast(struct ms_arena *arena, const struct ms_vector *in
 			       ms_type_text(arena, from), ms_type_text(arena, to));
 	return has_same_slots(from, to) ? MS_OK : cast_slots(arena, &source, out, err);
 }
+
+/* Over the rows from first up to end. A struct's fields are null wherever it is, by rights. */
+static enum ms_status check_nulls(const struct ms_vector *vector, const struct ms_field *field,
+				  const uint8_t *parent, size_t first, size_t end,
+				  struct ms_error *err)
+{
+	const struct ms_schema *children = &field->type.children;
+	bool is_struct = field->type.kind == MS_STRUCT;
+
+	if (!(field->origin & MS_FROM_PROVIDED) || first == end)
+		return MS_OK;
+	for (size_t row = first; field->required && vector->valid && row < end; row++)
+		if (!vector->valid[row] && (!parent || parent[row]))
+			return ms_fail(err, MS_ESCHEMA,
+				       "it holds a null; take NOT NULL out of its declaration");
+	for (size_t i = 0; i < children->count; i++)
+		if (check_nulls(&vector->children[i], &children->fields[i],
+				is_struct ? vector->valid : NULL,
+				is_struct ? first : vector->offsets[first],
+				is_struct ? end : vector->offsets[end], err) != MS_OK)
+			return ms_wrap(err, "field \"%s\"", children->fields[i].name);
+	return MS_OK;
+}
+
+enum ms_status ms_vector_check_nulls(const struct ms_vector *vector, const struct ms_field *field,
+				     struct ms_error *err)
+{
+	return check_nulls(vector, field, NULL, 0, vector->rows, err);
+}

@@ -15,4 +15,9 @@ MS_CHECKED enum ms_status ms_vector_cast(struct ms_arena *arena, const struct ms
 					 const struct ms_type *to, struct ms_vector *out,
 					 struct ms_error *err);
 
+/* MS_ESCHEMA if the vector, which has the field's type, holds a null where a provided schema says
+ * NOT NULL. */
+MS_CHECKED enum ms_status ms_vector_check_nulls(const struct ms_vector *vector,
+						const struct ms_field *field, struct ms_error *err);
+
 #endif

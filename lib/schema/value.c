@@ -9,7 +9,7 @@
 #include "schema/pattern.h"
 #include "schema/real.h"
 
-static const char hex_digits[16] = "0123456789abcdef";
+static const char hex_digits[] = "0123456789abcdef";
 
 int ms_value_compare(const struct ms_type *type, const struct ms_value *a, const struct ms_value *b)
 {
@@ -97,9 +97,9 @@ static bool read_hex(struct ms_arena *arena, struct ms_bytes text, struct ms_val
 	uint8_t *bytes = ms_arena_alloc(arena, text.size / 2 + 1, 1);
 
 	for (size_t i = 0; i < text.size; i++) {
-		const char *digit = memchr(hex_digits, ms_ascii_lower(text.data[i]), 16);
+		const char *digit = strchr(hex_digits, ms_ascii_lower(text.data[i]));
 
-		if (!digit)
+		if (!digit || !*digit)
 			return false;
 		bytes[i / 2] = (uint8_t)(bytes[i / 2] << 4 | (digit - hex_digits));
 	}
