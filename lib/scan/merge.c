@@ -1,11 +1,9 @@
 /* The schema of the files that are there now. */
 #include "scan/table.h"
 
+#include "schema/accrual.h"
 #include "schema/merge.h"
 #include "schema/serial.h"
-
-/* Merges between two moves of the schema to a new arena, which drop what they left behind. */
-#define MERGES_A_MOVE 64
 
 /* A file, or an unchanged range as a whole. */
 struct part {
@@ -121,39 +119,27 @@ static enum ms_status fail_mixed(const struct ms_scan_table *table, const struct
 	return status;
 }
 
-static void move_schema(struct ms_arena *arena, struct ms_schema *schema)
-{
-	struct ms_arena old = *arena;
-
-	*arena = (struct ms_arena){ 0 };
-	*schema = ms_schema_copy(arena, schema);
-	ms_arena_release(&old);
-}
-
 static enum ms_status merge_parts(struct ms_scan_table *table, struct ms_error *err)
 {
-	struct ms_arena arena = { 0 };
+	struct ms_arena scratch = { 0 };
+	struct ms_accrual merged = { 0 };
 	struct walk walk = { table };
-	struct part first, part;
-	struct ms_schema schema, merged;
+	struct part first = { 0 }, part;
 	enum ms_status status = MS_OK;
 
-	if (!next_part(&walk, &arena, &first))
-		return MS_OK;
-	schema = first.schema;
-	for (size_t merges = 1; status == MS_OK && next_part(&walk, &arena, &part); merges++) {
+	while (status == MS_OK && next_part(&walk, &scratch, &part)) {
+		if (!first.format)
+			first = part;
 		if (strcmp(first.format, part.format) != 0)
 			status = fail_mixed(table, &first, &part, err);
-		else if (ms_schema_merge(&arena, &schema, &part.schema, &merged, err) != MS_OK)
-			status = name_clash(table, &arena, &schema, part, err);
-		else
-			schema = merged;
-		if (merges % MERGES_A_MOVE == 0)
-			move_schema(&arena, &schema);
+		else if (ms_accrual_add(&merged, &part.schema, err) != MS_OK)
+			status = name_clash(table, &scratch, &merged.schema, part, err);
+		ms_arena_reset(&scratch);
 	}
 	table->format = first.format;
-	table->schema = ms_schema_copy(&table->arena, &schema);
-	ms_arena_release(&arena);
+	table->schema = ms_schema_copy(&table->arena, &merged.schema);
+	ms_accrual_release(&merged);
+	ms_arena_release(&scratch);
 	return status;
 }
 

@@ -12,7 +12,7 @@ struct piece {
 	struct ms_filter *filter;
 
 	/* Of the split in hand; the arrays have an item for each field of the scope. */
-	bool filtering;
+	bool filtering, probing, found;
 	struct ms_whence whence;
 	struct ms_request request;
 	size_t *wanted;
@@ -45,7 +45,8 @@ enum ms_status ms_opened_open(struct ms_opened *opened, const struct ms_query *q
 	enum ms_status status;
 
 	if (file->fault)
-		return ms_fail(err, file->fault_status, "%s", file->fault);
+		return ms_fail(err, file->fault_status, "%s%s", file->fault,
+			       strstr(file->fault, "; ") ? "" : "; --exclude leaves a file out");
 	if (!file->own.size || file->guessed || ms_scan_table_is(query->table, &ms_format_parquet))
 		return open_source(opened, query->table, NULL, err);
 	opened->own = ms_schema_unpack(&opened->arena, &in);
@@ -80,7 +81,7 @@ static enum ms_verdict judge_split(struct piece *piece, size_t split)
 	return ms_judge_footer(&piece->judge, &opened->now, opened->source, split);
 }
 
-static void make_request(struct piece *piece)
+static void make_request(struct piece *piece, const struct ms_selection *selection)
 {
 	const struct ms_predicate *predicate = piece->query->predicate;
 	const struct ms_scope *scope = &piece->query->table->scope;
@@ -90,8 +91,8 @@ static void make_request(struct piece *piece)
 					.unmatched = piece->query->unmatched };
 	for (size_t i = 0; i < scope->schema.count; i++)
 		piece->needed[i] = piece->filtering && ms_predicate_uses(predicate, i);
-	for (size_t i = 0; piece->selection && i < piece->selection->count; i++)
-		piece->needed[predicate->columns.items[piece->selection->columns[i]].top] = true;
+	for (size_t i = 0; selection && i < selection->count; i++)
+		piece->needed[predicate->columns.items[selection->columns[i]].top] = true;
 	for (size_t i = 0; i < scope->schema.count; i++)
 		if (piece->needed[i] && i >= scope->implicit_count)
 			piece->wanted[request->wanted_count++] = i - scope->implicit_count;
@@ -114,14 +115,10 @@ static struct ms_vector implicit_vector(struct piece *piece, size_t field,
 				  batch->rows);
 }
 
-static enum ms_status pass_on(struct piece *piece, const struct ms_batch *batch,
-			      struct ms_error *err)
+/* Returns how many of the batch's rows match. */
+static size_t filter_batch(struct piece *piece, const struct ms_batch *batch, const uint32_t **kept)
 {
-	const struct ms_columns *columns = &piece->query->predicate->columns;
 	size_t first = piece->query->table->scope.implicit_count;
-	size_t count = piece->selection ? piece->selection->count : 0;
-	struct ms_batch out = { .rows = batch->rows };
-	const uint32_t *kept = NULL;
 
 	ms_arena_reset(&piece->scratch);
 	for (size_t i = 0; i < first; i++)
@@ -129,8 +126,22 @@ static enum ms_status pass_on(struct piece *piece, const struct ms_batch *batch,
 			piece->fields[i] = implicit_vector(piece, i, batch);
 	for (size_t i = 0; i < piece->request.wanted_count; i++)
 		piece->fields[first + piece->wanted[i]] = batch->columns[i];
-	if (piece->filtering)
-		out.rows = ms_filter_run(piece->filter, piece->fields, batch->rows, &kept);
+	return piece->filtering ? ms_filter_run(piece->filter, piece->fields, batch->rows, kept)
+				: batch->rows;
+}
+
+static enum ms_status pass_on(struct piece *piece, const struct ms_batch *batch,
+			      struct ms_error *err)
+{
+	const struct ms_columns *columns = &piece->query->predicate->columns;
+	size_t count = piece->selection ? piece->selection->count : 0;
+	const uint32_t *kept = NULL;
+	struct ms_batch out = { .rows = filter_batch(piece, batch, &kept) };
+
+	if (piece->probing && out.rows) {
+		piece->found = true;
+		return MS_OK;
+	}
 	out.columns = ms_arena_alloc(&piece->scratch, count, sizeof(*out.columns));
 	for (size_t i = 0; out.rows && i < count; i++) {
 		const struct ms_vector *vector =
@@ -143,13 +154,44 @@ static enum ms_status pass_on(struct piece *piece, const struct ms_batch *batch,
 	return piece->take(piece->context, &out, err);
 }
 
+/* A probe reads only the predicate's columns, and only up to the first match. */
+static enum ms_status read_batches(struct piece *piece, size_t split, bool probing,
+				   struct ms_error *err)
+{
+	struct ms_reader *reader = NULL;
+	const struct ms_batch *batch;
+	enum ms_status status;
+
+	piece->probing = probing;
+	piece->found = false;
+	make_request(piece, probing ? NULL : piece->selection);
+	status = ms_reader_open(&reader, piece->opened->source, split, 1, &piece->request, err);
+	while (status == MS_OK && !piece->found && (status = ms_check_canceled(err)) == MS_OK &&
+	       (status = ms_reader_next(reader, &batch, err)) == MS_OK && batch)
+		status = pass_on(piece, batch, err);
+	ms_reader_close(reader);
+	return status;
+}
+
+static bool selects_more_than_it_tests(const struct piece *piece)
+{
+	const struct ms_predicate *predicate = piece->query->predicate;
+
+	for (size_t i = 0; piece->selection && i < piece->selection->count; i++) {
+		size_t field = predicate->columns.items[piece->selection->columns[i]].top;
+
+		if (field >= piece->query->table->scope.implicit_count &&
+		    !ms_predicate_uses(predicate, field))
+			return true;
+	}
+	return false;
+}
+
 static enum ms_status read_split(struct piece *piece, size_t split, struct ms_error *err)
 {
 	const struct ms_source *source = piece->opened->source;
 	enum ms_verdict verdict = judge_split(piece, split);
 	int64_t rows = source->file.splits[split].rows;
-	struct ms_reader *reader = NULL;
-	const struct ms_batch *batch;
 	enum ms_status status;
 
 	if (verdict == MS_MATCH_NONE)
@@ -159,13 +201,11 @@ static enum ms_status read_split(struct piece *piece, size_t split, struct ms_er
 	piece->filtering = verdict == MS_MATCH_SOME;
 	piece->whence.row_groups = source->format->columnar ? source->file.splits : NULL;
 	piece->whence.index = split;
-	make_request(piece);
-	status = ms_reader_open(&reader, source, split, 1, &piece->request, err);
-	while (status == MS_OK && (status = ms_check_canceled(err)) == MS_OK &&
-	       (status = ms_reader_next(reader, &batch, err)) == MS_OK && batch)
-		status = pass_on(piece, batch, err);
-	ms_reader_close(reader);
-	return status;
+	/* Bounds seldom rule out a rare value, but most row groups lack it. */
+	if (piece->filtering && source->format->columnar && selects_more_than_it_tests(piece) &&
+	    ((status = read_batches(piece, split, true, err)) != MS_OK || !piece->found))
+		return status;
+	return read_batches(piece, split, false, err);
 }
 
 enum ms_status ms_piece_read(const struct ms_query *query, const struct ms_selection *selection,
