@@ -70,6 +70,16 @@ static enum ms_status parse_json(const char *text, json_t **out, struct ms_error
 	return MS_OK;
 }
 
+/* Drill's manual shows a config as a member of an object: "log" : { ... } */
+static enum ms_status parse_config(const char *text, json_t **out, struct ms_error *err)
+{
+	char *braced = text[strspn(text, " \t\r\n")] == '"' ? ms_strdupf("{%s}", text) : NULL;
+	enum ms_status status = parse_json(braced ? braced : text, out, err);
+
+	free(braced);
+	return status;
+}
+
 static enum ms_status parse_schema(const char *text, json_t **out, struct ms_error *err)
 {
 	struct ms_arena arena = { 0 };
@@ -105,7 +115,7 @@ static enum ms_status load(struct ms_fs *fs, const char *path, parse_fn *parse, 
 enum ms_status ms_options_load_json(struct ms_fs *fs, const char *path, json_t **out,
 				    struct ms_error *err)
 {
-	return load(fs, path, parse_json, out, err);
+	return load(fs, path, parse_config, out, err);
 }
 
 enum ms_status ms_options_load_schema(struct ms_fs *fs, const char *path, json_t **out,

@@ -7,8 +7,8 @@
 #include "base/pack.h"
 
 #define MAGIC "Obj\x01"
-#define MAX_BLOCK ((size_t)1 << 30)
-#define BLOCK_PREFIX 20 /* two longs */
+#define MAX_BLOCK ((size_t)1 << 30) /* in the store; a data file's is MS_MAX_RECORD */
+#define BLOCK_PREFIX 20		    /* two longs */
 #define WINDOW ((size_t)64 << 10)
 
 static const struct {
@@ -112,7 +112,7 @@ enum ms_status ms_avro_header_read(const struct ms_input *input, struct ms_arena
 }
 
 /* A snappy block ends with the big-endian CRC-32 of its records. */
-static enum ms_status expand_snappy(struct ms_bytes stored, struct ms_buf *out,
+static enum ms_status expand_snappy(struct ms_bytes stored, size_t most, struct ms_buf *out,
 				    struct ms_error *err)
 {
 	size_t start = out->size;
@@ -123,7 +123,7 @@ static enum ms_status expand_snappy(struct ms_bytes stored, struct ms_buf *out,
 		return ms_fail(err, MS_ECORRUPT, "a block is too short for its checksum");
 	stored.size -= sizeof(crc);
 	memcpy(&crc, stored.data + stored.size, sizeof(crc));
-	if ((status = ms_decompress_up_to(MS_CODEC_SNAPPY, stored, MAX_BLOCK, out, err)) != MS_OK)
+	if ((status = ms_decompress_up_to(MS_CODEC_SNAPPY, stored, most, out, err)) != MS_OK)
 		return status;
 	if (crc32_z(0, out->size > start ? out->data + start : NULL, out->size - start) !=
 	    __builtin_bswap32(crc))
@@ -131,12 +131,12 @@ static enum ms_status expand_snappy(struct ms_bytes stored, struct ms_buf *out,
 	return MS_OK;
 }
 
-static enum ms_status expand(enum ms_codec codec, struct ms_bytes stored, struct ms_buf *out,
-			     struct ms_error *err)
+static enum ms_status expand(enum ms_codec codec, struct ms_bytes stored, size_t most,
+			     struct ms_buf *out, struct ms_error *err)
 {
 	if (codec == MS_CODEC_SNAPPY)
-		return expand_snappy(stored, out, err);
-	return ms_decompress_up_to(codec, stored, MAX_BLOCK, out, err);
+		return expand_snappy(stored, most, out, err);
+	return ms_decompress_up_to(codec, stored, most, out, err);
 }
 
 static bool is_sync(const struct ms_avro_header *header, struct ms_bytes bytes)
@@ -188,8 +188,9 @@ static enum ms_status read_block(struct ms_avro_blocks *blocks, struct ms_avro_b
 	start = blocks->at + stored->size - in.left;
 	if (in.damaged || size + MS_AVRO_SYNC_SIZE > blocks->input->stat.size - start)
 		return ms_fail(err, MS_ECORRUPT, "damaged, or the file is cut short");
-	if (size > MAX_BLOCK)
-		return ms_fail(err, MS_ELIMIT, "larger than the limit of 1 GiB");
+	if (size > MS_MAX_RECORD)
+		return ms_fail(err, MS_ELIMIT, "larger than the limit of %zu MiB",
+			       MS_MAX_RECORD >> 20);
 	status = read_window(blocks->input, start, size + MS_AVRO_SYNC_SIZE, stored, err);
 	if (status != MS_OK)
 		return status;
@@ -199,7 +200,8 @@ static enum ms_status read_block(struct ms_avro_blocks *blocks, struct ms_avro_b
 	out->records = ms_bytes_at(stored->data, size);
 	if (blocks->header->codec != MS_CODEC_NONE && size) {
 		blocks->records.size = 0;
-		status = expand(blocks->header->codec, out->records, &blocks->records, err);
+		status = expand(blocks->header->codec, out->records, MS_MAX_RECORD,
+				&blocks->records, err);
 		if (status != MS_OK)
 			return status;
 		out->records = ms_buf_bytes(&blocks->records);
@@ -240,7 +242,7 @@ enum ms_status ms_avro_file_unpack(struct ms_bytes file, struct ms_buf *records,
 
 		if (!is_sync(&header, ms_unpack_raw(&in, MS_AVRO_SYNC_SIZE)))
 			return ms_fail(err, MS_ECORRUPT, "an Avro block is damaged or cut short");
-		status = expand(header.codec, stored, records, err);
+		status = expand(header.codec, stored, MAX_BLOCK, records, err);
 		if (status == MS_OK && claimed > records->size - before)
 			return ms_fail(err, MS_ECORRUPT, "an Avro block claims too many records");
 		*count += claimed;

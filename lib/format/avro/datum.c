@@ -1,5 +1,7 @@
 #include "format/avro/datum.h"
 
+#include "schema/number.h"
+
 #define MILLIS_PER_DAY INT64_C(86400000)
 
 void ms_avro_column_init(struct ms_avro_column *column, const struct ms_type *type)
@@ -166,13 +168,14 @@ static void add_decimal(struct ms_avro_decoder *decoder, struct ms_avro_column *
 			struct ms_bytes bytes)
 {
 	ms_int128 value = bytes.size && bytes.data[0] & 0x80 ? -1 : 0;
+	ms_int128 bound = ms_power_of_ten(column->type->precision);
 	bool fits = true;
 
 	for (size_t i = 0; i < bytes.size && fits; i++) {
 		fits = value >> 119 == value >> 127;
 		value = (ms_int128)((ms_uint128)value << 8 | bytes.data[i]);
 	}
-	if (!fits || (column->storage == MS_STORAGE_INT64 && value != (int64_t)value))
+	if (!fits || value >= bound || value <= -bound)
 		refuse(decoder, "a decimal has more digits than its type");
 	add_integer(column, value);
 }
@@ -211,6 +214,21 @@ static void decode_list(struct ms_avro_decoder *decoder, const struct ms_avro_sh
 		end_list(column, add_row(column));
 }
 
+static void decode_member(struct ms_avro_decoder *decoder, const struct ms_avro_shape *shape,
+			  size_t chosen, struct ms_avro_column *column)
+{
+	struct ms_avro_column *member = column->children;
+
+	add_row(column);
+	decoder->budget -= (int64_t)shape->count;
+	for (size_t i = 0; i < shape->count; i++) {
+		if (i == chosen)
+			ms_avro_decode(decoder, &shape->parts[i], member++);
+		else if (shape->parts[i].wire != MS_AVRO_NULL)
+			add_null(decoder, member++);
+	}
+}
+
 static void decode_choice(struct ms_avro_decoder *decoder, const struct ms_avro_shape *shape,
 			  struct ms_avro_column *column)
 {
@@ -220,6 +238,9 @@ static void decode_choice(struct ms_avro_decoder *decoder, const struct ms_avro_
 		refuse(decoder, "a value chooses a symbol or branch that its type lacks");
 	else if (shape->wire == MS_AVRO_ENUM)
 		add_bytes(decoder, column, shape->symbols[index]);
+	else if (column && shape->wire == MS_AVRO_MEMBERS &&
+		 shape->parts[index].wire != MS_AVRO_NULL)
+		decode_member(decoder, shape, index, column);
 	else
 		ms_avro_decode(decoder, &shape->parts[index], column);
 }
@@ -263,6 +284,7 @@ void ms_avro_decode(struct ms_avro_decoder *decoder, const struct ms_avro_shape 
 		break;
 	case MS_AVRO_ENUM:
 	case MS_AVRO_UNION:
+	case MS_AVRO_MEMBERS:
 		decode_choice(decoder, shape, column);
 		break;
 	}

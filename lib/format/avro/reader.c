@@ -9,13 +9,12 @@
 /* A batch ends early past this many values, or bytes of blocks. */
 #define BATCH_VALUES (INT64_C(1) << 20)
 #define BATCH_BYTES ((size_t)1 << 20)
-#define RECORD_VALUES (INT64_C(1) << 25)
-/* Records that take no bytes at all, in one block. */
-#define EMPTY_RECORDS ((size_t)1 << 24)
+#define RECORD_VALUES (INT64_C(1) << 24)
 
 struct avro_file {
 	struct ms_avro_header header;
 	struct ms_avro_shape record;
+	size_t shapes;
 };
 
 struct reader {
@@ -28,6 +27,9 @@ struct reader {
 	struct ms_avro_decoder decoder;
 	uint64_t offset; /* of the block being decoded */
 	int64_t left;	 /* of its records */
+	/* The values that the blocks so far may still yield. A null or an empty record takes no
+	 * bytes, so without this a few bytes could claim years of work. */
+	int64_t credit;
 	/* Blocks are often tiny, so a batch spans several. It borrows from these copies. */
 	struct ms_arena copies;
 };
@@ -38,7 +40,8 @@ static enum ms_status avro_open(struct ms_data_file *file, struct ms_error *err)
 	uint64_t size = file->input.stat.size;
 
 	if (ms_avro_header_read(&file->input, &file->arena, &avro->header, err) != MS_OK ||
-	    ms_avro_shape_parse(&file->arena, avro->header.schema, &avro->record, err) != MS_OK)
+	    ms_avro_shape_parse(&file->arena, avro->header.schema, &avro->record, &avro->shapes,
+				err) != MS_OK)
 		return ms_error_status(err);
 	file->state = avro;
 	file->schema = avro->record.type.children;
@@ -66,6 +69,7 @@ static enum ms_status avro_begin(void **out, const struct ms_data_file *file, si
 
 	reader->file = file->state;
 	reader->request = request;
+	reader->credit = RECORD_VALUES;
 	reader->found = ms_alloc(request->table->count, sizeof(*reader->found));
 	reader->columns = ms_alloc(file->schema.count, sizeof(*reader->columns));
 	ms_schema_match(request->table, &file->schema, reader->found);
@@ -93,10 +97,7 @@ static enum ms_status next_block(struct reader *reader, size_t *bytes, struct ms
 	reader->offset = reader->blocks.at;
 	if (ms_avro_blocks_next(&reader->blocks, &block, err) != MS_OK)
 		return ms_error_status(err);
-	if ((uint64_t)block.count > block.records.size + EMPTY_RECORDS) {
-		ms_error_set(err, MS_ECORRUPT, "it claims more records than it can hold");
-		return locate(reader, err);
-	}
+	reader->credit += (int64_t)(block.records.size * 2 * reader->file->shapes);
 	if ((*bytes += block.records.size) < BATCH_BYTES)
 		block.records.data = (const uint8_t *)ms_arena_copy(
 			&reader->copies, block.records.data, block.records.size);
@@ -121,6 +122,12 @@ static enum ms_status refuse(const struct reader *reader, size_t field, struct m
 	return locate(reader, err);
 }
 
+/* In the last record, and that itself. */
+static int64_t values_read(const struct reader *reader)
+{
+	return 1 + RECORD_VALUES - reader->decoder.budget;
+}
+
 static enum ms_status read_record(struct reader *reader, struct ms_error *err)
 {
 	const struct ms_avro_shape *record = &reader->file->record;
@@ -132,6 +139,13 @@ static enum ms_status read_record(struct reader *reader, struct ms_error *err)
 		ms_avro_decode(&reader->decoder, &record->parts[i], column->type ? column : NULL);
 		if (reader->decoder.in.damaged)
 			return refuse(reader, i, err);
+	}
+	if ((reader->credit -= values_read(reader)) < 0) {
+		ms_error_set(err, MS_ELIMIT,
+			     "it claims more than the limit of %" PRId64
+			     " values that take no bytes",
+			     RECORD_VALUES);
+		return locate(reader, err);
 	}
 	if (--reader->left == 0 && reader->decoder.in.left) {
 		ms_error_set(err, MS_ECORRUPT, "bytes are left over after its last record");
@@ -158,7 +172,7 @@ static enum ms_status read_records(struct reader *reader, size_t *rows, struct m
 		}
 		if (read_record(reader, err) != MS_OK)
 			return ms_error_status(err);
-		values += 1 + RECORD_VALUES - reader->decoder.budget;
+		values += values_read(reader);
 	}
 	return MS_OK;
 }

@@ -107,7 +107,9 @@ static enum ms_status account(struct parser *parser, size_t shapes, size_t depth
 
 static bool is_nullable(const struct ms_avro_shape *shape)
 {
-	for (size_t i = 0; shape->wire == MS_AVRO_UNION && i < shape->count; i++)
+	bool chooses = shape->wire == MS_AVRO_UNION || shape->wire == MS_AVRO_MEMBERS;
+
+	for (size_t i = 0; chooses && i < shape->count; i++)
 		if (shape->parts[i].wire == MS_AVRO_NULL)
 			return true;
 	return shape->wire == MS_AVRO_NULL;
@@ -323,40 +325,59 @@ static bool widens(enum ms_kind narrow, enum ms_kind wide)
 	return false;
 }
 
-static enum ms_status add_branch(struct parser *parser, struct ms_type *type,
-				 const struct ms_type *branch)
+/* False if no one type holds both. */
+static bool add_branch(struct ms_type *type, const struct ms_type *branch)
 {
-	if (type->kind == MS_NULL) {
+	if (type->kind == MS_NULL)
 		*type = *branch;
-	} else if (widens(type->kind, branch->kind) || widens(branch->kind, type->kind) ||
-		   (type->kind == MS_BINARY && branch->kind == MS_BINARY)) {
+	else if (widens(type->kind, branch->kind) || widens(branch->kind, type->kind) ||
+		 (type->kind == MS_BINARY && branch->kind == MS_BINARY))
 		*type = (struct ms_type){ .kind = MS_MAX(type->kind, branch->kind),
 					  .forms = MS_FORM_PLAIN };
-	} else if (branch->kind != MS_NULL &&
-		   (!ms_type_equal(type, branch) || type->children.count)) {
-		return ms_fail(
-			parser->err, MS_EUNSUPPORTED,
-			"a union of %s and %s has no one type; write them as separate fields",
-			ms_kind_name(type->kind), ms_kind_name(branch->kind));
+	else
+		return branch->kind == MS_NULL ||
+		       (!type->children.count && ms_type_equal(type, branch));
+	return true;
+}
+
+/* Named as Spark names them. */
+static void make_members(struct ms_arena *arena, struct ms_avro_shape *shape)
+{
+	struct ms_schema members = { ms_arena_alloc(arena, shape->count, sizeof(struct ms_field)) };
+
+	for (size_t i = 0; i < shape->count; i++) {
+		if (shape->parts[i].wire == MS_AVRO_NULL)
+			continue;
+		members.fields[members.count] =
+			(struct ms_field){ ms_arena_printf(arena, "member%zu", members.count),
+					   shape->parts[i].type, .origin = MS_FROM_DATA,
+					   .id = MS_ID_NONE };
+		members.count++;
 	}
-	return MS_OK;
+	shape->wire = MS_AVRO_MEMBERS;
+	shape->type = (struct ms_type){ MS_STRUCT, .forms = MS_FORM_PLAIN, .children = members };
 }
 
 static enum ms_status parse_union(struct parser *parser, const json_t *json, struct place place,
 				  struct ms_avro_shape *out)
 {
+	size_t deepest = parser->deepest;
 	struct ms_avro_shape *parts;
+	bool one_type = true;
 
 	*out = shape_of(MS_AVRO_UNION, MS_NULL);
 	parts = add_parts(parser->arena, out, json_array_size(json));
+	parser->deepest = place.depth;
 	for (size_t i = 0; i < out->count; i++) {
 		if (json_is_array(json_array_get(json, i)))
 			return malformed(parser, "a union directly within a union");
-		if (parse_type(parser, json_array_get(json, i), place, &parts[i]) != MS_OK ||
-		    add_branch(parser, &out->type, &parts[i].type) != MS_OK)
+		if (parse_type(parser, json_array_get(json, i), place, &parts[i]) != MS_OK)
 			return ms_error_status(parser->err);
+		one_type = one_type && add_branch(&out->type, &parts[i].type);
 	}
-	return MS_OK;
+	if (!one_type)
+		make_members(parser->arena, out);
+	return account(parser, 0, MS_MAX(deepest, parser->deepest + !one_type));
 }
 
 static enum ms_status parse_type(struct parser *parser, const json_t *json, struct place place,
@@ -396,7 +417,7 @@ static enum ms_status wrap_in_record(struct parser *parser, struct ms_avro_shape
 }
 
 enum ms_status ms_avro_shape_parse(struct ms_arena *arena, struct ms_bytes json,
-				   struct ms_avro_shape *out, struct ms_error *err)
+				   struct ms_avro_shape *out, size_t *shapes, struct ms_error *err)
 {
 	/* Defaults, which are of no use here, may hold a NUL. */
 	size_t flags = JSON_DECODE_ANY | JSON_ALLOW_NUL;
@@ -405,7 +426,9 @@ enum ms_status ms_avro_shape_parse(struct ms_arena *arena, struct ms_bytes json,
 	json_t *schema = json_loadb((const char *)json.data, json.size, flags, &error);
 	enum ms_status status;
 
-	if (!schema)
+	if (!schema && json_error_code(&error) == json_error_stack_overflow)
+		status = account(&parser, 0, MS_MAX_DEPTH + 1);
+	else if (!schema)
 		status = ms_fail(err, MS_ECORRUPT, "the Avro schema is not JSON: %s", error.text);
 	else
 		status = parse_type(&parser, schema, (struct place){ "", 0 }, out);
@@ -413,6 +436,7 @@ enum ms_status ms_avro_shape_parse(struct ms_arena *arena, struct ms_bytes json,
 		status = wrap_in_record(&parser, out);
 	if (status == MS_OK && out->count > MS_MAX_COLUMNS)
 		status = account(&parser, MOST_SHAPES, 0);
+	*shapes = parser.shapes;
 	json_decref(schema);
 	json_decref(parser.names);
 	free(parser.named);

@@ -17,20 +17,24 @@ enum ms_avro_wire {
 	MS_AVRO_RECORD,
 	MS_AVRO_LIST, /* an array or a map: blocks of items, each one value of every part */
 	MS_AVRO_UNION,
+	MS_AVRO_MEMBERS, /* a union with no one type: a STRUCT with a field for each branch but null
+			  */
 };
 
 struct ms_avro_shape {
 	enum ms_avro_wire wire;
 	struct ms_type type;
 	size_t count; /* of parts, of symbols, or of the bytes in a fixed */
-	/* A union's branches, whose types all widen to its own; else one for each child of type. */
+	/* A union's branches, whose types all widen to its own or are its members; else one for
+	 * each child of type. */
 	const struct ms_avro_shape *parts;
 	const struct ms_bytes *symbols;
 };
 
 /* Always a record: any other schema becomes the one field "value". Named types are spelled out
- * wherever they are used. */
+ * wherever they are used; *shapes counts them so. */
 MS_CHECKED enum ms_status ms_avro_shape_parse(struct ms_arena *arena, struct ms_bytes json,
-					      struct ms_avro_shape *out, struct ms_error *err);
+					      struct ms_avro_shape *out, size_t *shapes,
+					      struct ms_error *err);
 
 #endif

@@ -209,7 +209,7 @@ static enum ms_status apply_preset(struct ms_arena *arena, const char *name,
 				       "--log-preset: \"%s\" is unknown; "
 				       "give common, combined or syslog",
 				       name);
-	if (out->regex)
+	if ((out->preset_unused = out->regex != NULL))
 		return MS_OK;
 	out->regex = preset->regex;
 	if (out->columns.count)

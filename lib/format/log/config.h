@@ -7,6 +7,7 @@
 struct ms_log_config {
 	const char *regex; /* NULL if there is none */
 	int64_t max_errors;
+	bool preset_unused;
 	struct ms_schema columns; /* of the config or the preset, for the groups in order */
 };
 

@@ -14,7 +14,7 @@
 
 struct log {
 	struct ms_log_layout layout;
-	int64_t max_errors;
+	struct ms_log_config config;
 	uint64_t start; /* past --skip-lines */
 	/* Unmatched lines: in each split the most that any reader has met, and their sum. */
 	atomic_int_least64_t *unmatched_in, unmatched;
@@ -64,20 +64,19 @@ static enum ms_status find_start(const struct ms_data_file *file, uint64_t *star
 static enum ms_status log_open(struct ms_data_file *file, struct ms_error *err)
 {
 	struct log *log = file->state = ms_arena_alloc(&file->arena, 1, sizeof(*log));
-	struct ms_log_config config;
+	struct ms_log_config *config = &log->config;
 
-	if (ms_log_config_resolve(&file->arena, file->options, &config, err) != MS_OK)
+	if (ms_log_config_resolve(&file->arena, file->options, config, err) != MS_OK)
 		return ms_error_status(err);
-	if (!config.regex)
+	if (!config->regex)
 		return ms_fail(
 			err, MS_EUSAGE,
 			"a log needs a regex; give --regex, --log-preset or --format-config");
-	if (ms_log_layout_make(&log->layout, &file->arena, config.regex, &config.columns,
+	if (ms_log_layout_make(&log->layout, &file->arena, config->regex, &config->columns,
 			       file->options->provided, err) != MS_OK)
 		return ms_error_status(err);
 	ms_text_split(file);
 	file->schema = log->layout.columns;
-	log->max_errors = config.max_errors;
 	log->unmatched_in =
 		ms_arena_alloc(&file->arena, file->split_count, sizeof(*log->unmatched_in));
 	return file->options->skip_lines ? find_start(file, &log->start, err) : MS_OK;
@@ -146,7 +145,7 @@ static enum ms_status fail_unmatched(const struct reader *reader, struct ms_byte
 	ms_error_set(err, MS_ECORRUPT,
 		     "more than %" PRId64 " lines do not match the regex, such as %s; "
 		     "mend the regex, which must match a whole line, or raise --max-errors",
-		     reader->log->max_errors, ms_buf_text(&shown));
+		     reader->log->config.max_errors, ms_buf_text(&shown));
 	ms_buf_release(&shown);
 	return locate(reader, line, err);
 }
@@ -178,7 +177,7 @@ static enum ms_status recount_split(struct reader *reader, size_t split, int64_t
 /* Which reader passes the limit is chance, so the line to name is sought from the start. */
 static enum ms_status fail_too_many(struct reader *reader, struct ms_error *err)
 {
-	int64_t allowed = reader->log->max_errors;
+	int64_t allowed = reader->log->config.max_errors;
 
 	for (size_t split = 0; split < reader->file->split_count; split++)
 		if (recount_split(reader, split, &allowed, err) != MS_OK)
@@ -196,7 +195,7 @@ static bool is_over_limit(struct reader *reader)
 	while (known < reader->unmatched)
 		if (atomic_compare_exchange_weak(most, &known, reader->unmatched))
 			atomic_fetch_add(&log->unmatched, reader->unmatched - known);
-	return atomic_load(&log->unmatched) > log->max_errors;
+	return atomic_load(&log->unmatched) > log->config.max_errors;
 }
 
 static void add_row(struct reader *reader, size_t row, struct ms_bytes line, const size_t *spans)
@@ -321,6 +320,9 @@ static const char *log_advice(const struct ms_data_file *file)
 {
 	struct log *log = file->state;
 
+	if (log->config.preset_unused)
+		return "--log-preset has no effect, since a regex is given or remembered too; "
+		       "--reset-options forgets it";
 	if (!atomic_load(&log->unmatched))
 		return NULL;
 	return "lines that do not match the regex were left out; "
