@@ -88,6 +88,14 @@ MS_INLINE bool quick_exact(const struct ms_plain_number *number, enum ms_kind ki
 	return true;
 }
 
+MS_INLINE bool quick_boolean(struct ms_bytes text, int64_t *out, struct ms_tally *tally)
+{
+	if (!ms_quick_boolean(text, out))
+		return false;
+	tally->seen |= MS_SEEN_BOOLEAN;
+	return true;
+}
+
 MS_INLINE bool quick_cell(enum ms_kind kind, const struct ms_type *type,
 			  const struct ms_cells *cells, size_t row, void *slots,
 			  struct ms_tally *tally)
@@ -105,8 +113,11 @@ MS_INLINE bool quick_cell(enum ms_kind kind, const struct ms_type *type,
 					      : MS_SEEN_LOCAL;
 		return true;
 	}
-	if ((cells->quoted && cells->quoted[row]) ||
-	    !ms_quick_number(text, kind == MS_INTEGER || kind == MS_BIGINT ? 0 : point_of(cells),
+	if (cells->quoted && cells->quoted[row])
+		return false;
+	if (kind == MS_BOOLEAN)
+		return quick_boolean(text, slot, tally);
+	if (!ms_quick_number(text, kind == MS_INTEGER || kind == MS_BIGINT ? 0 : point_of(cells),
 			     cells->padded, &number))
 		return false;
 	if (kind == MS_DOUBLE ? !quick_real(&number, (double *)slots + row)
@@ -120,15 +131,20 @@ static bool observe_quickly(const struct ms_cells *cells, size_t row, struct ms_
 {
 	struct ms_bytes text = cells->text[row];
 	struct ms_plain_number number;
-	int64_t days;
+	bool utc = text.size > 19 && text.data[text.size - 1] == 'Z';
+	int64_t value;
 
-	if (text.size == 10 && ms_quick_date(text.data, &days)) {
-		tally->seen = MS_SEEN_DATE;
+	if (text.size == 10 ? ms_quick_date(text.data, &value)
+			    : text.size >= 19 && ms_quick_timestamp(text, utc, &value)) {
+		tally->seen |= text.size == 10 ? MS_SEEN_DATE : utc ? MS_SEEN_ZONED : MS_SEEN_LOCAL;
 		return true;
 	}
-	if ((cells->quoted && cells->quoted[row]) ||
-	    !ms_quick_number(text, point_of(cells), cells->padded, &number) ||
-	    number.whole + number.fraction > MS_SAFE_DIGITS)
+	if (cells->quoted && cells->quoted[row])
+		return false;
+	if (!ms_quick_number(text, point_of(cells), cells->padded, &number))
+		return quick_boolean(text, &value, tally);
+	if (number.fraction ? number.whole + number.fraction > MS_SAFE_DIGITS
+			    : number.digits > INT64_MAX)
 		return false;
 	tally_number(tally, &number);
 	return true;
@@ -301,6 +317,8 @@ static size_t convert(struct run *run)
 
 	if (type->kind == MS_BIGINT)
 		return convert_as(run, MS_BIGINT);
+	if (type->kind == MS_BOOLEAN)
+		return convert_as(run, MS_BOOLEAN);
 	if (type->kind == MS_INTEGER)
 		return convert_as(run, MS_INTEGER);
 	if (type->kind == MS_DOUBLE)

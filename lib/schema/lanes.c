@@ -9,8 +9,8 @@
 
 bool ms_lanes_can_convert(const struct ms_cells *cells, const struct ms_type *type)
 {
-	return cells->padded && type->kind != MS_TIMESTAMP && type->scale <= MOST_SCALE &&
-	       ms_cpu_has_avx2();
+	return cells->padded && (type->kind == MS_DATE || ms_type_is_number(type)) &&
+	       type->scale <= MOST_SCALE && ms_cpu_has_avx2();
 }
 
 #if MS_HAVE_AVX2

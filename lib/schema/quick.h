@@ -101,6 +101,21 @@ MS_INLINE bool ms_quick_number(struct ms_bytes text, char point, bool padded,
 	return true;
 }
 
+/* true or false, in any case. Both come at random, so nothing branches on which it is. */
+MS_INLINE bool ms_quick_boolean(struct ms_bytes text, int64_t *out)
+{
+	static const char ends[][9] = { "falsalse", "truetrue" };
+	uint32_t front, back;
+
+	if (text.size - 4 > 1)
+		return false;
+	*out = text.size == 4;
+	memcpy(&front, text.data, sizeof(front));
+	memcpy(&back, text.data + text.size - sizeof(back), sizeof(back));
+	return (((uint64_t)back << 32 | front) | MS_EACH_BYTE(0x20)) ==
+	       ms_load_word((const uint8_t *)ends[*out]);
+}
+
 /* Whether the eight bytes are like the layout, in which '0' stands for any digit. Each byte of
  * *pairs is then the number that its digit and the next one make. */
 MS_INLINE bool ms_quick_layout(const uint8_t *bytes, const char *layout, uint64_t marks,

@@ -55,6 +55,13 @@ Test(csv, quotes_and_nulls)
 		    "a VARCHAR, b VARCHAR\n{\"a\":\"\\\"x\",\"b\":\"y\"}\n");
 }
 
+Test(csv, only_whole_words_are_booleans)
+{
+	expect_text(PLAIN, "a,b,c\ntRuE,true,true\nFALSE,fals,truee\n",
+		    "a BOOLEAN, b VARCHAR, c VARCHAR\n{\"a\":true,\"b\":\"true\",\"c\":\"true\"}\n"
+		    "{\"a\":false,\"b\":\"fals\",\"c\":\"truee\"}\n");
+}
+
 Test(csv, empty_and_repeated_names_are_made_distinct)
 {
 	expect_text(CSV(.header = MS_HEADER_YES), "a,,a,a_1,field_1\n",

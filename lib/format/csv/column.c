@@ -87,12 +87,20 @@ static void gather_simple(struct ms_csv_rows rows, size_t cell, int quote,
 }
 
 static void gather_any(struct ms_arena *arena, const struct ms_csv_dialect *dialect,
-		       const struct ms_csv_rows *rows, size_t cell, struct ms_bytes *text,
-		       uint8_t *valid)
+		       struct ms_csv_rows rows, size_t cell, struct ms_bytes *text, uint8_t *valid)
 {
-	for (size_t row = 0; row < rows->count; row++) {
-		text[row] = ms_csv_raw(rows, row, cell);
-		valid[row] = ms_csv_cell(arena, dialect, &text[row]);
+	bool all_hard = dialect->trim || dialect->escape != MS_CSV_NONE;
+	int quote = dialect->quote;
+
+	for (size_t row = 0; row < rows.count; row++) {
+		uint8_t first;
+
+		text[row] = ms_csv_raw(&rows, row, cell);
+		first = text[row].data[0];
+		if (all_hard || first <= ' ' || first == quote || first == '\\')
+			valid[row] = ms_csv_cell(arena, dialect, &text[row]);
+		else
+			valid[row] = text[row].size != 0;
 	}
 }
 
@@ -111,7 +119,7 @@ struct ms_cells ms_csv_column(struct ms_arena *arena, const struct ms_csv_dialec
 	uint8_t *valid = ms_arena_take(arena, rows->count);
 
 	if (rows->intricate || dialect->trim)
-		gather_any(arena, dialect, rows, cell, text, valid);
+		gather_any(arena, dialect, *rows, cell, text, valid);
 	else if (rows->marked)
 		gather_simple(*rows, cell, dialect->quote, text, valid);
 	else

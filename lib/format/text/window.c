@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/limits.h"
-#include "base/text.h"
 #include "format/text/stream.h"
+#include "format/text/utf8.h"
 
 #define BOM "\xef\xbb\xbf"
 
@@ -116,8 +116,8 @@ static void validate(struct ms_window *window, bool last)
 	struct ms_buf *buf = &window->buf;
 	size_t rest;
 
-	window->size += ms_utf8_valid_prefix(
-		ms_bytes_at(buf->data + window->size, buf->size - window->size));
+	window->size +=
+		ms_utf8_check(ms_bytes_at(buf->data + window->size, buf->size - window->size));
 	rest = buf->size - window->size;
 	window->invalid = rest >= sizeof(window->rest) || (rest && last);
 	window->ended = last && !rest;
@@ -154,7 +154,7 @@ enum ms_status ms_window_fill(struct ms_window *window, struct ms_error *err)
 		return fail_invalid(window, err);
 	window->offset += window->at;
 	buf->size = window->size -= window->at;
-	if (window->at)
+	if (window->at && !first)
 		memmove(buf->data, buf->data + window->at, window->size);
 	window->at = 0;
 	if (check_limits(window, err) != MS_OK)
