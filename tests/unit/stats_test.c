@@ -414,7 +414,7 @@ Test(distinct, export_has_the_datasketches_header_and_no_empty_string)
 		struct ms_bytes bytes;
 
 		fold_values(sketch, &string, texts, i + 1);
-		cr_expect_eq(ms_sketch_distinct(sketch, NULL), i + 1);
+		cr_expect_eq(ms_sketch_distinct(sketch, NULL), (int64_t)i + 1);
 		bytes = exported(sketch);
 		cr_expect_eq(bytes.size, 8 * (headers[i][0] + i));
 		cr_expect_arr_eq(bytes.data, headers[i], 8);
