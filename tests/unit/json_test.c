@@ -124,9 +124,9 @@ Test(json, nesting_has_a_limit)
 /* Written as it is printed, so that a file is its own expected result. */
 static void add_record(struct ms_buf *out, uint64_t *seed)
 {
-	static const char *const texts[] = { "null", "\"}\\n{\"", "\"é\\\"😀\\\\\"",
-					     "\"\\u0001 and more than sixty-four bytes of text, "
-					     "so that it spans vectors\"" };
+	static const char long_text[] =
+		"\"\\u0001 and more than sixty-four bytes of text, so that it spans vectors\"";
+	static const char *const texts[] = { "null", "\"}\\n{\"", "\"é\\\"😀\\\\\"", long_text };
 
 	ms_buf_printf(out, "{\"n\":%d,\"s\":%s,\"l\":[", (int)test_random(seed),
 		      texts[test_random(seed) % MS_COUNT(texts)]);
