@@ -7,7 +7,12 @@
 struct ms_renderer {
 	const struct ms_schema *schema;
 	enum ms_render_style style;
-	struct ms_bytes *keys; /* for JSON, what comes before each value: ,"name": */
+	struct ms_bytes *prefixes; /* for JSON, what comes before each value: ,"name": */
+};
+
+/* Where a cell is in the output, with its prefix. */
+struct span {
+	size_t start, size;
 };
 
 enum { JSON_SPECIAL = 1, CSV_SPECIAL = 2, NOT_ASCII = 4 };
@@ -88,20 +93,40 @@ static void add_json_string(struct ms_buf *out, struct ms_bytes text)
 	ms_buf_add_byte(out, '"');
 }
 
+static inline size_t slot_of(const struct ms_vector *vector, size_t row)
+{
+	return vector->indices ? vector->indices[row] : row;
+}
+
+/* Leaves the rest of the value unset, which is a good part of the cost of a short cell. */
+static inline void add_scalar(struct ms_buf *out, const struct ms_vector *vector, size_t row)
+{
+	enum ms_storage storage = ms_type_storage(vector->type);
+	struct ms_value value;
+
+	if (storage == MS_STORAGE_INT64)
+		value.integer = vector->int64s[slot_of(vector, row)];
+	else if (storage == MS_STORAGE_DOUBLE)
+		value.real = vector->doubles[slot_of(vector, row)];
+	else
+		value = ms_vector_value(vector, row);
+	ms_value_format(out, vector->type, &value);
+}
+
 static void add_json_scalar(struct ms_buf *out, const struct ms_vector *vector, size_t row)
 {
-	struct ms_value value = ms_vector_value(vector, row);
 	enum ms_kind kind = vector->type->kind;
 	bool literal = kind == MS_BOOLEAN || kind == MS_INTEGER || kind == MS_BIGINT ||
-		       ((kind == MS_FLOAT || kind == MS_DOUBLE) && isfinite(value.real));
+		       ((kind == MS_FLOAT || kind == MS_DOUBLE) &&
+			isfinite(vector->doubles[slot_of(vector, row)]));
 
 	if (kind == MS_STRING) {
-		add_json_string(out, value.bytes);
+		add_json_string(out, vector->bytes[slot_of(vector, row)]);
 		return;
 	}
 	if (!literal)
 		ms_buf_add_byte(out, '"');
-	ms_value_format(out, vector->type, &value);
+	add_scalar(out, vector, row);
 	if (!literal)
 		ms_buf_add_byte(out, '"');
 }
@@ -166,14 +191,10 @@ static void add_json(struct ms_buf *out, const struct ms_vector *vector, size_t 
 
 void ms_render_text(struct ms_buf *out, const struct ms_vector *vector, size_t row)
 {
-	struct ms_value value;
-
-	if (ms_type_storage(vector->type) == MS_STORAGE_NONE) {
+	if (ms_type_storage(vector->type) == MS_STORAGE_NONE)
 		add_json(out, vector, row);
-		return;
-	}
-	value = ms_vector_value(vector, row);
-	ms_value_format(out, vector->type, &value);
+	else
+		add_scalar(out, vector, row);
 }
 
 /* Some spreadsheets trim spaces first. */
@@ -219,49 +240,71 @@ static void add_csv_cell(struct ms_buf *out, const struct ms_vector *vector, siz
 	enum ms_kind kind = vector->type->kind;
 
 	if (kind == MS_STRING) {
-		add_csv_text(out, vector->bytes[vector->indices ? vector->indices[row] : row],
-			     style);
+		add_csv_text(out, vector->bytes[slot_of(vector, row)], style);
 	} else if (kind == MS_BINARY || ms_type_storage(vector->type) == MS_STORAGE_NONE) {
 		scratch->size = 0;
 		ms_render_text(scratch, vector, row);
 		add_csv_text(out, ms_buf_bytes(scratch), style);
 	} else {
-		ms_render_text(out, vector, row);
+		add_scalar(out, vector, row);
 	}
 }
 
-static void add_csv_rows(const struct ms_renderer *renderer, const struct ms_batch *batch,
-			 struct ms_buf *out)
+static void add_cell(const struct ms_renderer *renderer, const struct ms_vector *columns,
+		     size_t column, size_t row, struct ms_buf *out, struct ms_buf *scratch)
 {
-	size_t count = renderer->schema->count;
-	struct ms_buf scratch = { 0 };
-
-	for (size_t row = 0; row < batch->rows; row++) {
-		for (size_t i = 0; i < count; i++) {
-			if (i)
-				ms_buf_add_byte(out, ',');
-			if (!ms_vector_is_null(&batch->columns[i], row))
-				add_csv_cell(out, &batch->columns[i], row, renderer->style,
-					     &scratch);
-			else if (count == 1)
-				ms_buf_add_text(out, "\\N");
-		}
-		ms_buf_add(out, "\r\n", 2);
+	if (renderer->style == MS_RENDER_JSON) {
+		ms_buf_add(out, renderer->prefixes[column].data, renderer->prefixes[column].size);
+		add_json(out, &columns[column], row);
+		return;
 	}
-	ms_buf_release(&scratch);
+	if (column)
+		ms_buf_add_byte(out, ',');
+	if (!ms_vector_is_null(&columns[column], row))
+		add_csv_cell(out, &columns[column], row, renderer->style, scratch);
+	else if (renderer->schema->count == 1)
+		ms_buf_add_text(out, "\\N");
 }
 
-static void add_json_rows(const struct ms_renderer *renderer, const struct ms_batch *batch,
-			  struct ms_buf *out)
+/* Most cells are short, and one copy of a fixed size into the buffer's slack takes them. */
+static inline void repeat_cell(struct ms_buf *out, struct span span)
 {
-	for (size_t row = 0; row < batch->rows; row++) {
+	enum { SHORT = MS_BUF_SLACK / 2 };
+	uint8_t cell[SHORT];
+
+	if (span.size > out->capacity - out->size)
+		ms_buf_reserve(out, span.size);
+	if (span.size <= SHORT)
+		memcpy(out->data + out->size, memcpy(cell, out->data + span.start, SHORT), SHORT);
+	else
+		memcpy(out->data + out->size, out->data + span.start, span.size);
+	out->size += span.size;
+}
+
+/* written has for each column NULL, or the first cell of each entry of its dictionary. */
+static void add_row(const struct ms_renderer *renderer, const struct ms_vector *columns, size_t row,
+		    struct span *const *written, struct ms_buf *out, struct ms_buf *scratch)
+{
+	bool json = renderer->style == MS_RENDER_JSON;
+
+	if (json)
 		ms_buf_add_byte(out, '{');
-		for (size_t i = 0; i < renderer->schema->count; i++) {
-			ms_buf_add(out, renderer->keys[i].data, renderer->keys[i].size);
-			add_json(out, &batch->columns[i], row);
+	for (size_t i = 0, count = renderer->schema->count; i < count; i++) {
+		struct span *span = written[i] && !ms_vector_is_null(&columns[i], row)
+					    ? &written[i][columns[i].indices[row]]
+					    : NULL;
+		size_t start = out->size;
+
+		if (span && span->size) {
+			repeat_cell(out, *span);
+			continue;
 		}
-		ms_buf_add(out, "}\n", 2);
+		add_cell(renderer, columns, i, row, out, scratch);
+		if (span)
+			*span = (struct span){ start, out->size - start };
 	}
+	ms_buf_add_byte(out, json ? '}' : '\r');
+	ms_buf_add_byte(out, '\n');
 }
 
 const struct ms_renderer *ms_renderer_new(struct ms_arena *arena, const struct ms_schema *schema,
@@ -272,13 +315,14 @@ const struct ms_renderer *ms_renderer_new(struct ms_arena *arena, const struct m
 
 	renderer->schema = schema;
 	renderer->style = style;
-	renderer->keys = ms_arena_alloc(arena, schema->count, sizeof(*renderer->keys));
+	renderer->prefixes = ms_arena_alloc(arena, schema->count, sizeof(*renderer->prefixes));
 	for (size_t i = 0; i < schema->count; i++) {
 		key.size = 0;
 		ms_buf_add_text(&key, i ? "," : "");
 		add_json_string(&key, ms_bytes_of(schema->fields[i].name));
 		ms_buf_add_byte(&key, ':');
-		renderer->keys[i] = ms_bytes_at(ms_arena_copy(arena, key.data, key.size), key.size);
+		renderer->prefixes[i] =
+			ms_bytes_at(ms_arena_copy(arena, key.data, key.size), key.size);
 	}
 	ms_buf_release(&key);
 	return renderer;
@@ -299,8 +343,16 @@ void ms_render_header(const struct ms_renderer *renderer, struct ms_buf *out)
 void ms_render_batch(const struct ms_renderer *renderer, const struct ms_batch *batch,
 		     struct ms_buf *out)
 {
-	if (renderer->style == MS_RENDER_JSON)
-		add_json_rows(renderer, batch, out);
-	else
-		add_csv_rows(renderer, batch, out);
+	struct ms_arena arena = { 0 };
+	struct ms_buf scratch = { 0 };
+	struct span **written = ms_arena_alloc(&arena, renderer->schema->count, sizeof(*written));
+
+	for (size_t i = 0; i < renderer->schema->count; i++)
+		if (batch->columns[i].indices && batch->columns[i].dictionary_size <= batch->rows)
+			written[i] = ms_arena_alloc(&arena, batch->columns[i].dictionary_size,
+						    sizeof(**written));
+	for (size_t row = 0; row < batch->rows; row++)
+		add_row(renderer, batch->columns, row, written, out, &scratch);
+	ms_buf_release(&scratch);
+	ms_arena_release(&arena);
 }

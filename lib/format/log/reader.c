@@ -228,7 +228,7 @@ static enum ms_status match_lines(struct reader *reader, size_t count, size_t *r
 		if (ms_matcher_run(reader->matcher, line, &spans, err) != MS_OK)
 			return locate(reader, line, err);
 		reader->unmatched += !spans;
-		if (!spans && is_over_limit(reader))
+		if (!spans && !reader->request->unmatched && is_over_limit(reader))
 			return fail_too_many(reader, err);
 		if (spans || reader->request->unmatched)
 			add_row(reader, (*rows)++, line, spans);
