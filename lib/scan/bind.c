@@ -266,7 +266,7 @@ static enum ms_status bind_like(struct binder *binder, const struct ms_expr *exp
 {
 	struct ms_condition *both = ms_arena_alloc(binder->arena, 2, sizeof(*both));
 	struct subject subject;
-	struct ms_like like;
+	struct ms_like like = { 0 };
 	enum ms_status status = bind_subject(binder, expr->children, &subject);
 
 	*out = constant(false);

@@ -32,7 +32,7 @@ static bool next_part(struct walk *walk, struct ms_arena *arena, struct part *ou
 	for (; walk->range < table->ranges.count; walk->range++, walk->within = 0) {
 		const struct ms_range *range = &table->ranges.items[walk->range];
 
-		if (range->unchanged && walk->within++ == 0) {
+		if (table->snapshot && range->unchanged && walk->within++ == 0) {
 			*out = (struct part){ range, range->manifest->first_path,
 					      table->snapshot->source, range->manifest->schema };
 			return true;

@@ -1,21 +1,18 @@
 """What ms-scan prints: rows in each style, implicit columns, and its errors."""
 
 import csv
-import fcntl
 import gzip
 import io
 import json
 import math
 import os
-import pty
 import signal
-import struct
 import subprocess
-import termios
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 
 import pytest
+import terminal
 from harness import analyze, command, peer, run, scan, shared, write, write_parquet
 
 pa = peer("pyarrow")
@@ -32,15 +29,8 @@ def raw(*args):
     return subprocess.run(command("scan", *args), capture_output=True, check=True).stdout
 
 
-def on_terminal(*args, width=80):
-    ours, theirs = pty.openpty()
-    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 24, width, 0, 0))
-    environment = {**os.environ, "LC_ALL": "C.UTF-8", "COLUMNS": str(width)}
-    subprocess.run(command("scan", *args), stdout=theirs, env=environment, check=True)
-    text = os.read(ours, 4096).decode()
-    os.close(ours)
-    os.close(theirs)
-    return text.splitlines()
+def on_terminal(path):
+    return terminal.lines(command("scan", path), 80, env={**os.environ, "LC_ALL": "C.UTF-8"})
 
 
 @pytest.fixture
@@ -232,14 +222,14 @@ def long_table(tmp_path_factory):
 
 
 @pytest.mark.parametrize("jobs", [1, 2, 7])
-def test_rows_come_in_file_order_up_to_an_error(long_table, jobs):
+def test_rows_come_in_file_order_up_to_an_error_with_any_jobs(long_table, jobs):
     result = run("scan", long_table, "--csv", "--no-headings", "-j", jobs, status=1)
     assert result.stdout.split() == [str(n) for n in range(300_000)]
     assert "3.parquet" in result.stderr
 
 
 @pytest.mark.parametrize("style", [[], ["--json"], ["--csv"]])
-def test_a_limit_or_a_closed_pipe_ends_the_reading(long_table, style):
+def test_a_limit_or_a_closed_pipe_stops_all_threads(long_table, style):
     heading = style != ["--json"]
     for limit in (0, 10, 7001):
         assert out(long_table, *style, "--limit", limit).count("\n") == limit + heading

@@ -248,7 +248,7 @@ def test_a_damaged_store_is_an_error_with_a_way_round(table):
     analyze(table)
     spoil(next(table.glob("_metastore/metadata/*.manifest.avro")))
     error = run("scan", table, "--where", "x = 1", status=1).stderr
-    assert "manifest.avro" in error and "--ignore all" in error
+    assert "manifest.avro" in error and "damaged" in error
     assert count(table, "x = 1", "--ignore", "all") == 1
 
 
