@@ -20,7 +20,6 @@ AC_C_BIGENDIAN([AC_MSG_ERROR([a little-endian platform is required])])
 
 PKG_CHECK_MODULES([DEPS], [avro-c jansson uuid zlib snappy libzstd liblz4 libbrotlidec liblzma
 	libpcre2-8 libutf8proc libxxhash])
-PKG_CHECK_MODULES([SMARTCOLS], [smartcols])
 AC_CHECK_LIB([bz2], [BZ2_bzDecompress], [DEPS_LIBS="$DEPS_LIBS -lbz2"],
 	[AC_MSG_ERROR([libbz2 is required])])
 

@@ -4,7 +4,6 @@ tools_libcommon_la_SOURCES += tools/common/console.c tools/common/console.h
 tools_libcommon_la_SOURCES += tools/common/format_flags.c tools/common/format_flags.h
 tools_libcommon_la_SOURCES += tools/common/table.c tools/common/table.h
 tools_libcommon_la_SOURCES += tools/common/units.c tools/common/units.h
-tools_libcommon_la_LIBADD = $(SMARTCOLS_LIBS)
 
 LDADD = tools/libcommon.la lib/libcore.la
 

@@ -102,13 +102,23 @@ static bool is_control(int32_t point)
 	       (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
 }
 
+/* How many printable ASCII characters start at text.data + at. */
+static size_t plain_prefix(struct ms_bytes text, size_t at)
+{
+	size_t end = at;
+
+	while (end < text.size && text.data[end] >= ' ' && text.data[end] <= '~')
+		end++;
+	return end - at;
+}
+
 void ms_text_escape(struct ms_buf *out, struct ms_bytes text)
 {
 	for (size_t at = 0; at < text.size;) {
 		int32_t point = 0;
-		size_t length = decode(text, at, &point);
+		size_t length = plain_prefix(text, at);
 
-		if (length && !is_control(point))
+		if (length || ((length = decode(text, at, &point)) && !is_control(point)))
 			ms_buf_add(out, text.data + at, length);
 		else if (length > 1)
 			ms_buf_printf(out, "\\u%04x", (unsigned)point);

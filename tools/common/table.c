@@ -1,20 +1,16 @@
 #include "common/table.h"
 
-#include <errno.h>
 #include <langinfo.h>
-#include <libsmartcols.h>
 #include <locale.h>
+#include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 #include <utf8proc.h>
-#include <wchar.h>
 
 #include "base/text.h"
 #include "common/console.h"
 
-#define GAP "  "
-/* libsmartcols takes some hundreds of bytes a cell, so it is given a page at a time. */
-#define PAGE_ROWS 256
+#define GAP 2
 
 static bool user_speaks_utf8(void)
 {
@@ -47,30 +43,17 @@ const struct terminal *terminal_of_stdout(void)
 	return &terminal;
 }
 
-/* libsmartcols measures text in the thread's locale, so all measuring here happens in this one.
- * Returns the locale to go back to. */
-static locale_t enter_utf8(void)
-{
-	static locale_t utf8;
-
-	if (!utf8)
-		utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-	return uselocale(utf8);
-}
-
 /* Steps over one character of valid UTF-8, and returns the cells that it covers. */
 static size_t step(const char **text)
 {
 	int32_t point = 0;
-	int width;
 
 	if ((uint8_t) * *text < 0x80) {
 		++*text;
 		return 1;
 	}
 	*text += MS_MAX(utf8proc_iterate((const uint8_t *)*text, -1, &point), 1);
-	width = wcwidth((wchar_t)point);
-	return width < 0 ? 0 : (size_t)width;
+	return (size_t)utf8proc_charwidth(point);
 }
 
 static size_t width_of(const char *text)
@@ -131,24 +114,26 @@ void table_add_text(struct table *table, const char *text)
 	table_add(table, ms_bytes_of(text));
 }
 
-static const char *heading_of(struct ms_buf *room, const struct table_column *column)
+/* Escaped, like a row of cells. */
+static const char *headings_of(const struct table *table, struct ms_buf *row)
 {
-	room->size = 0;
-	ms_text_escape(room, ms_bytes_of(column->heading));
-	return ms_buf_text(room);
+	for (size_t i = 0; i < table->column_count; i++) {
+		ms_text_escape(row,
+			       ms_bytes_of(table->no_headings ? "" : table->columns[i].heading));
+		ms_buf_add_byte(row, 0);
+	}
+	return ms_buf_text(row);
 }
 
 static void measure(struct table *table)
 {
-	const char *cell = ms_buf_text(&table->cells);
 	struct ms_buf room = { 0 };
+	const char *cell = headings_of(table, &room);
 
-	for (size_t i = 0; !table->continued && i < table->column_count; i++) {
-		struct table_column *column = &table->columns[i];
-
-		column->width = table->no_headings ? 0 : width_of(heading_of(&room, column));
-		column->heading_width = column->width;
-	}
+	for (size_t i = 0; !table->continued && i < table->column_count;
+	     i++, cell += strlen(cell) + 1)
+		table->columns[i].width = table->columns[i].heading_width = width_of(cell);
+	cell = ms_buf_text(&table->cells);
 	for (size_t i = 0; table->column_count && i < table->cell_count;
 	     i++, cell += strlen(cell) + 1) {
 		struct table_column *column = &table->columns[i % table->column_count];
@@ -182,7 +167,7 @@ static struct table_column *roomiest(struct table *table, size_t least, bool spa
 
 static size_t narrowest(const struct table *table, size_t least)
 {
-	size_t total = strlen(GAP) * (table->column_count - 1);
+	size_t total = GAP * (table->column_count - 1);
 
 	for (size_t i = 0; i < table->column_count; i++) {
 		const struct table_column *column = &table->columns[i];
@@ -195,10 +180,7 @@ static size_t narrowest(const struct table *table, size_t least)
 
 bool table_fits(struct table *table, size_t least)
 {
-	locale_t outer = enter_utf8();
-
 	measure(table);
-	uselocale(outer);
 	return !terminal_of_stdout()->width ||
 	       narrowest(table, least) <= terminal_of_stdout()->width;
 }
@@ -207,7 +189,7 @@ bool table_fits(struct table *table, size_t least)
 static void fit(struct table *table, size_t available)
 {
 	enum { DATE_WIDTH = 10, LEAST_WIDTH = 5 };
-	size_t total = strlen(GAP) * (table->column_count - 1);
+	size_t total = GAP * (table->column_count - 1);
 
 	if (narrowest(table, LEAST_WIDTH) > available)
 		return;
@@ -224,77 +206,56 @@ static void fit(struct table *table, size_t available)
 	}
 }
 
-static struct libscols_table *page_new(const struct table *table)
+/* Blanks are owed until something follows them, so no line ends in padding. */
+static void put_cell(struct ms_buf *line, size_t *owed, const struct table_column *column,
+		     const char *text)
 {
-	struct libscols_table *page = scols_new_table();
+	size_t spare = column->width - width_of(text);
 
-	if (!page || scols_table_set_column_separator(page, GAP) != 0)
-		ms_out_of_memory();
-	/* The text is escaped and cut already, and the headings are a row like any other. */
-	scols_table_set_termforce(page, SCOLS_TERMFORCE_NEVER);
-	scols_table_enable_noencoding(page, true);
-	scols_table_enable_noheadings(page, true);
-	for (size_t i = 0; i < table->column_count; i++) {
-		const struct table_column *column = &table->columns[i];
-
-		if (!scols_table_new_column(page, "", (double)column->width,
-					    column->right ? SCOLS_FL_RIGHT : 0))
-			ms_out_of_memory();
+	*owed += column->right ? spare : 0;
+	if (*text) {
+		memset(ms_buf_reserve(line, *owed), ' ', *owed);
+		line->size += *owed;
+		*owed = 0;
+		ms_buf_add_text(line, text);
 	}
-	return page;
+	*owed += (column->right ? 0 : spare) + GAP;
 }
 
 /* Returns the cell after the row. */
-static const char *page_add(struct libscols_table *page, const struct table *table,
-			    const char *cell, struct ms_buf *room)
+static const char *print_row(const struct table *table, const char *cell, struct ms_buf *line,
+			     struct ms_buf *room)
 {
-	struct libscols_line *line = scols_table_new_line(page, NULL);
+	bool fitted = terminal_of_stdout()->width != 0;
+	size_t owed = 0;
 
+	line->size = 0;
 	for (size_t i = 0; i < table->column_count; i++, cell += strlen(cell) + 1)
-		if (!line ||
-		    scols_line_set_data(line, i, shortened(room, cell, &table->columns[i])))
-			ms_out_of_memory();
+		put_cell(line, &owed, &table->columns[i],
+			 fitted ? shortened(room, cell, &table->columns[i]) : cell);
+	ms_buf_add_byte(line, '\n');
+	fputs(ms_buf_text(line), stdout);
 	return cell;
-}
-
-static void page_add_headings(struct libscols_table *page, const struct table *table,
-			      struct ms_buf *room)
-{
-	struct ms_buf row = { 0 };
-
-	for (size_t i = 0; i < table->column_count; i++) {
-		ms_buf_add_text(&row, heading_of(room, &table->columns[i]));
-		ms_buf_add_byte(&row, 0);
-	}
-	page_add(page, table, ms_buf_text(&row), room);
-	ms_buf_release(&row);
 }
 
 void table_print(struct table *table)
 {
 	const char *cell = ms_buf_text(&table->cells), *end = cell + table->cells.size;
-	locale_t outer = enter_utf8();
-	struct ms_buf room = { 0 };
-	bool headings = !table->no_headings && !table->continued;
+	struct ms_buf headings = { 0 }, line = { 0 }, room = { 0 };
 
-	console_clear_progress();
+	if (!table->column_count)
+		return;
 	measure(table);
 	if (terminal_of_stdout()->width)
 		fit(table, terminal_of_stdout()->width);
-	for (; table->column_count && (headings || cell < end) && !ferror(stdout);
-	     headings = false) {
-		struct libscols_table *page = page_new(table);
-
-		if (headings)
-			page_add_headings(page, table, &room);
-		for (size_t row = 0; row < PAGE_ROWS && cell < end; row++)
-			cell = page_add(page, table, cell, &room);
-		if (scols_print_table(page) == -ENOMEM)
-			ms_out_of_memory();
-		scols_unref_table(page);
-	}
+	console_clear_progress();
+	if (!table->no_headings && !table->continued)
+		print_row(table, headings_of(table, &headings), &line, &room);
+	while (cell < end && !ferror(stdout))
+		cell = print_row(table, cell, &line, &room);
+	ms_buf_release(&headings);
+	ms_buf_release(&line);
 	ms_buf_release(&room);
-	uselocale(outer);
 }
 
 void table_flush(struct table *table)
