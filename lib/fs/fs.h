@@ -56,6 +56,11 @@ struct ms_fs {
 
 	int (*mkdir)(struct ms_fs *fs, const char *path);
 	int (*rmdir)(struct ms_fs *fs, const char *path);
+	/* 0 if this process may make files in the directory. */
+	int (*may_write)(struct ms_fs *fs, const char *path);
+	/* Gives a file or directory of ours to a group, with its owner's rights; a directory hands
+	 * the group on. Follows no link. */
+	int (*share)(struct ms_fs *fs, const char *path, uint32_t group);
 	int (*sync_dir)(struct ms_fs *fs, const char *path);
 	/* Replaces to. */
 	int (*rename)(struct ms_fs *fs, const char *from, const char *to);

@@ -202,6 +202,28 @@ static int posix_rmdir(UNUSED_FS, const char *path)
 	return ERRNO_OF(rmdir(path));
 }
 
+static int posix_may_write(UNUSED_FS, const char *path)
+{
+	return ERRNO_OF(faccessat(AT_FDCWD, path, W_OK | X_OK, AT_EACCESS));
+}
+
+static int posix_share(UNUSED_FS, const char *path, uint32_t group)
+{
+	struct ms_stat stat;
+	int fd, code = open_path(path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW, &fd);
+
+	if (code)
+		return code;
+	code = stat_at(fd, "", AT_EMPTY_PATH, &stat);
+	if (!code && stat.group != group)
+		code = ERRNO_OF(fchown(fd, (uid_t)-1, group));
+	if (!code)
+		code = ERRNO_OF(fchmod(fd, stat.mode | (stat.mode & S_IRWXU) >> 3 |
+						   (stat.node == MS_NODE_DIRECTORY ? S_ISGID : 0)));
+	close(fd);
+	return code;
+}
+
 static int posix_sync_dir(UNUSED_FS, const char *path)
 {
 	int fd, code = open_path(path, O_RDONLY | O_DIRECTORY, &fd);
@@ -283,6 +305,8 @@ struct ms_fs *ms_fs_posix(void)
 		.resolve = posix_resolve,
 		.mkdir = posix_mkdir,
 		.rmdir = posix_rmdir,
+		.may_write = posix_may_write,
+		.share = posix_share,
 		.sync_dir = posix_sync_dir,
 		.rename = posix_rename,
 		.rename_new = posix_rename_new,

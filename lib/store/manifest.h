@@ -25,6 +25,13 @@ struct ms_entry {
 	int64_t added_in; /* the snapshot that first had these bytes; 0 for the one being written */
 };
 
+/* What else the list keeps of a manifest, for Iceberg's sake. */
+struct ms_iceberg_manifest {
+	int64_t written_in, oldest_added_in; /* snapshots */
+	int64_t added_files, added_rows;
+	uint32_t hazards; /* bits that store/iceberg/notes.h names */
+};
+
 /* An entry of the manifest list. Manifests are in path order, never overlap and are never empty. */
 struct ms_manifest {
 	struct ms_ref ref;
@@ -34,12 +41,11 @@ struct ms_manifest {
 	uint64_t fingerprints[2];
 	struct ms_schema schema;   /* its files' own schemas, merged in order */
 	struct ms_bytes summaries; /* a packed summary for each column */
-	/* A sketch file for each group of its files, and their union, which may be the only group.
-	 */
+	/* A sketch file for each group of files, and their union, which may be the only group. */
 	struct ms_ref *groups;
 	size_t group_count;
 	struct ms_ref sketches;
-	struct ms_iceberg_manifest *iceberg; /* what else Iceberg keeps in the list */
+	struct ms_iceberg_manifest iceberg;
 };
 
 struct ms_manifests {
@@ -51,6 +57,11 @@ MS_CHECKED enum ms_status ms_manifests_read(const struct ms_store *store,
 					    const struct ms_snapshot *snapshot,
 					    struct ms_arena *arena, struct ms_manifests *out,
 					    struct ms_error *err);
+/* The same from a line of the history, without the cost of loading its snapshot. */
+MS_CHECKED enum ms_status ms_manifests_of_line(const struct ms_store *store,
+					       const struct ms_snapshot_info *info,
+					       struct ms_arena *arena, struct ms_manifests *out,
+					       struct ms_error *err);
 /* *out has manifest->files entries, in path order. */
 MS_CHECKED enum ms_status ms_entries_read(const struct ms_store *store,
 					  const struct ms_snapshot *snapshot,

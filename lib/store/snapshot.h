@@ -46,6 +46,7 @@ struct ms_snapshot_info {
 	bool pinned;
 	int64_t rows, files;
 	int64_t files_added, files_changed, files_removed;
+	struct ms_ref manifest_list, puffin; /* the store fills these in */
 };
 
 struct ms_snapshot {
@@ -68,11 +69,10 @@ struct ms_snapshot {
 	size_t skipped_count;
 
 	/* From here on the store fills in. */
-	struct ms_ref manifest_list, puffin;
 	const char *metadata_file; /* absolute */
+	bool moved;		   /* the table or its store, since this was committed */
 	bool iceberg_readable;
 	struct ms_strings iceberg_notes;
-	struct ms_iceberg *iceberg; /* field ids and partition spec */
 
 	struct ms_arena arena; /* holds all of the above */
 };

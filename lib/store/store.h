@@ -25,14 +25,21 @@ struct ms_head {
 	struct ms_snapshot *snapshot;	  /* NULL if there is no table, or it was dropped */
 	struct ms_snapshot_info *history; /* the kept snapshots, oldest first */
 	size_t history_count;
+	/* The remembered options: the snapshot's, or those of the last sound version before a
+	 * damaged one. NULL if there are none. */
+	json_t *options;
 	json_t *json;
+	struct ms_arena arena;
 };
 
 /* No table is no error. If the newest version is damaged, the result is MS_ECORRUPT with
- * version set and no snapshot: a transaction on such a head starts the table afresh. */
+ * version set and no snapshot: a transaction on such a head starts the table afresh.
+ * The caller releases the head either way. */
 MS_CHECKED enum ms_status ms_head_load(const struct ms_store *store, struct ms_head *out,
 				       struct ms_error *err);
 void ms_head_release(struct ms_head *head);
+/* Whether a newer version exists by now. */
+bool ms_head_is_outdated(const struct ms_store *store, const struct ms_head *head);
 
 /* Any kept snapshot, which the caller destroys; MS_ENOENT for another id. */
 MS_CHECKED enum ms_status ms_snapshot_load(const struct ms_store *store, const struct ms_head *head,

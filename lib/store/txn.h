@@ -10,6 +10,7 @@ struct ms_commit_options {
 	int64_t keep;  /* snapshots, the new one among them and pinned ones besides */
 	int64_t unpin; /* a snapshot's id, or 0 */
 	bool single_writer;
+	bool shed_damaged; /* check the older snapshots' files, and keep only the sound ones */
 	const struct ms_monitor *monitor; /* hears of a sweep that failed */
 };
 
@@ -21,7 +22,8 @@ MS_CHECKED enum ms_status ms_store_check_writable(const struct ms_store *store,
 						  struct ms_error *err);
 
 /* Creates the store if need be. Borrows store, head and next. next needs its source, schema and
- * columns by now, and the rest by the commit; the store fills in its own part, id and time. */
+ * columns by now, and the rest by the commit; the store fills in its own part, id, time and root.
+ * A NULL next drops the table, and its commit takes no manifests. */
 MS_CHECKED enum ms_status ms_txn_begin(struct ms_txn **out, const struct ms_store *store,
 				       const struct ms_head *head, struct ms_snapshot *next,
 				       struct ms_error *err);
@@ -39,7 +41,8 @@ MS_CHECKED enum ms_status ms_txn_write_manifest(struct ms_txn *txn, const struct
 						size_t count, struct ms_manifest *manifest,
 						struct ms_error *err);
 
-/* Publishes next with these manifests, then sweeps. sketches has the table's for each column,
+/* Publishes next with these manifests, then sweeps. They and their sketch files were written by
+ * txn, or belong to head's snapshot. sketches has the table's for each column,
  * NULL where there is none; without the array, head's distinct counts carry over if next has
  * detail. MS_ECONFLICT: another writer won. MS_EUNKNOWN: nobody can tell. */
 MS_CHECKED enum ms_status ms_txn_commit(struct ms_txn *txn, const struct ms_manifests *manifests,

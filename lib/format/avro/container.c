@@ -228,21 +228,20 @@ void ms_avro_blocks_release(struct ms_avro_blocks *blocks)
 	ms_buf_release(&blocks->records);
 }
 
-enum ms_status ms_avro_file_unpack(struct ms_bytes file, struct ms_buf *records, size_t *count,
-				   struct ms_error *err)
+enum ms_status ms_avro_file_unpack(struct ms_bytes file, struct ms_avro_header *header,
+				   struct ms_buf *records, size_t *count, struct ms_error *err)
 {
 	struct ms_cursor in = ms_cursor_on(file);
-	struct ms_avro_header header;
-	enum ms_status status = unpack_header(&in, &header, err);
+	enum ms_status status = unpack_header(&in, header, err);
 
 	*count = 0;
 	while (status == MS_OK && in.left) {
 		size_t claimed = ms_unpack_size(&in, MAX_BLOCK), before = records->size;
 		struct ms_bytes stored = ms_unpack_bytes(&in);
 
-		if (!is_sync(&header, ms_unpack_raw(&in, MS_AVRO_SYNC_SIZE)))
+		if (!is_sync(header, ms_unpack_raw(&in, MS_AVRO_SYNC_SIZE)))
 			return ms_fail(err, MS_ECORRUPT, "an Avro block is damaged or cut short");
-		status = expand(header.codec, stored, MAX_BLOCK, records, err);
+		status = expand(header->codec, stored, MAX_BLOCK, records, err);
 		if (status == MS_OK && claimed > records->size - before)
 			return ms_fail(err, MS_ECORRUPT, "an Avro block claims too many records");
 		*count += claimed;

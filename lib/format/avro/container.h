@@ -44,9 +44,10 @@ MS_CHECKED enum ms_status ms_avro_blocks_next(struct ms_avro_blocks *blocks,
 void ms_avro_blocks_release(struct ms_avro_blocks *blocks);
 
 /* Appends the records of all the blocks of a file in memory, and counts them. Each must take
- * a byte or more. */
-MS_CHECKED enum ms_status ms_avro_file_unpack(struct ms_bytes file, struct ms_buf *records,
-					      size_t *count, struct ms_error *err);
+ * a byte or more. The header borrows from file. */
+MS_CHECKED enum ms_status ms_avro_file_unpack(struct ms_bytes file, struct ms_avro_header *header,
+					      struct ms_buf *records, size_t *count,
+					      struct ms_error *err);
 
 /* Appends a header with header's schema, codec (none or deflate) and sync marker. metadata has
  * further keys and values in turn, and ends with NULL. */

@@ -1,0 +1,46 @@
+/* The files of one attempt at a version, and their publishing: rules 3 to 5 of the protocol. */
+#ifndef MS_STORE_DRAFT_H
+#define MS_STORE_DRAFT_H
+
+#include <pthread.h>
+
+#include "base/intern.h"
+#include "store/folders.h"
+
+struct ms_draft {
+	const struct ms_store *store;
+	int64_t version;
+	char commit_uuid[MS_UUID_SIZE];
+	struct ms_folders folders;
+	struct ms_ref hint; /* the temporary one, once written */
+	bool published;	    /* or it may have been */
+
+	pthread_mutex_t lock; /* for what follows */
+	struct ms_stored_name *files;
+	size_t file_count;
+	uint32_t serial;
+	struct ms_arena arena;
+};
+
+/* Makes the store's directories. The caller releases the draft even after a failure. */
+MS_CHECKED enum ms_status ms_draft_begin(struct ms_draft *draft, const struct ms_store *store,
+					 int64_t version, struct ms_error *err);
+/* Writes and syncs a file under a new name. Safe from several threads. */
+MS_CHECKED enum ms_status ms_draft_write(struct ms_draft *draft, enum ms_stored kind,
+					 struct ms_bytes content, struct ms_ref *out,
+					 struct ms_error *err);
+/* Removes the files so far whose names are not among these. */
+void ms_draft_prune(struct ms_draft *draft, const struct ms_intern *needed);
+/* Makes content the version file. MS_ECONFLICT if another writer's is; MS_EUNKNOWN if nobody can
+ * tell whether it is, or will be after a crash. */
+MS_CHECKED enum ms_status ms_draft_publish(struct ms_draft *draft, struct ms_bytes content,
+					   bool single_writer, struct ms_error *err);
+/* Removes the temporary files, and the rest unless they were or may have been published. */
+void ms_draft_release(struct ms_draft *draft);
+
+/* Syncs one of the store's folders. Returns 0 or an errno value. */
+int ms_folder_sync(const struct ms_store *store, enum ms_folder folder);
+/* Returns 0, also if the file had gone, or an errno value. */
+int ms_stored_unlink(const struct ms_store *store, enum ms_stored kind, const char *name);
+
+#endif

@@ -1,0 +1,187 @@
+#include "store/json.h"
+
+#include <inttypes.h>
+#include <uuid.h>
+
+#include "base/text.h"
+
+static const char base64[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+void ms_set_number(json_t *object, const char *key, int64_t value)
+{
+	json_object_set_new(object, key, json_integer(value));
+}
+
+void ms_set_flag(json_t *object, const char *key, bool value)
+{
+	json_object_set_new(object, key, json_boolean(value));
+}
+
+void ms_set_text(json_t *object, const char *key, const char *value)
+{
+	json_object_set_new(object, key, ms_json_text(value));
+}
+
+void ms_set_path(json_t *object, const char *key, const char *value)
+{
+	json_t *exact = json_string(value);
+
+	if (!exact)
+		ms_set_packed(exact = json_object(), "base64", ms_bytes_of(value));
+	json_object_set_new(object, key, exact);
+}
+
+void ms_set_packed(json_t *object, const char *key, struct ms_bytes value)
+{
+	struct ms_buf text = { 0 };
+
+	for (size_t at = 0; at < value.size; at += 3) {
+		size_t count = MS_MIN(value.size - at, 3);
+		uint32_t bits = 0;
+
+		for (size_t i = 0; i < count; i++)
+			bits |= (uint32_t)value.data[at + i] << (16 - 8 * i);
+		for (size_t i = 0; i < 4; i++)
+			ms_buf_add_byte(&text, i <= count ? base64[bits >> (18 - 6 * i) & 63] : '=');
+	}
+	json_object_set_new(object, key, json_string_nocheck(ms_buf_text(&text)));
+	ms_buf_release(&text);
+}
+
+void ms_set_hash(json_t *object, const char *key, uint64_t value)
+{
+	json_object_set_new(object, key, json_sprintf("%016" PRIx64, value));
+}
+
+void ms_set_ref(json_t *object, const char *key, const struct ms_ref *ref)
+{
+	json_t *json;
+
+	if (!ref->name)
+		return;
+	json = json_pack("{sssI}", "name", ref->name, "size", (json_int_t)ref->size);
+	ms_set_hash(json, "checksum", ref->checksum);
+	json_object_set_new(object, key, json);
+}
+
+void ms_getter_spoil(struct ms_getter *in, const char *key)
+{
+	if (!in->bad_key)
+		in->bad_key = key;
+}
+
+enum ms_status ms_getter_check(const struct ms_getter *in, struct ms_error *err)
+{
+	if (in->bad_key)
+		return ms_fail(err, MS_ECORRUPT, "\"%s\" is missing or malformed", in->bad_key);
+	return MS_OK;
+}
+
+int64_t ms_get_number(struct ms_getter *in, const json_t *object, const char *key, int64_t least)
+{
+	const json_t *json = json_object_get(object, key);
+
+	if (json_is_integer(json) && json_integer_value(json) >= least)
+		return json_integer_value(json);
+	ms_getter_spoil(in, key);
+	return least;
+}
+
+bool ms_get_flag(struct ms_getter *in, const json_t *object, const char *key)
+{
+	const json_t *json = json_object_get(object, key);
+
+	if (!json_is_boolean(json))
+		ms_getter_spoil(in, key);
+	return json_is_true(json);
+}
+
+static const char *borrow_text(struct ms_getter *in, const json_t *object, const char *key)
+{
+	const char *text = json_string_value(json_object_get(object, key));
+
+	if (!text)
+		ms_getter_spoil(in, key);
+	return text ? text : "";
+}
+
+const char *ms_get_text(struct ms_getter *in, const json_t *object, const char *key)
+{
+	return ms_arena_strdup(in->arena, borrow_text(in, object, key));
+}
+
+const char *ms_get_path(struct ms_getter *in, const json_t *object, const char *key)
+{
+	const json_t *json = json_object_get(object, key);
+
+	if (json_is_object(json))
+		return (const char *)ms_get_packed(in, json, "base64").data;
+	return ms_get_text(in, object, key);
+}
+
+/* The bytes are followed by a NUL. */
+struct ms_bytes ms_get_packed(struct ms_getter *in, const json_t *object, const char *key)
+{
+	const char *text = borrow_text(in, object, key);
+	uint8_t *bytes = ms_arena_alloc(in->arena, strlen(text) / 4 * 3 + 3, 1);
+	uint32_t bits = 0, held = 0;
+	size_t size = 0;
+
+	for (; *text && *text != '='; text++) {
+		const char *digit = strchr(base64, *text);
+
+		if (!digit) {
+			ms_getter_spoil(in, key);
+			break;
+		}
+		bits = bits << 6 | (uint32_t)(digit - base64);
+		if ((held += 6) >= 8)
+			bytes[size++] = (uint8_t)(bits >> (held -= 8));
+	}
+	return ms_bytes_at(bytes, size);
+}
+
+uint64_t ms_get_hash(struct ms_getter *in, const json_t *object, const char *key)
+{
+	const char *text = borrow_text(in, object, key);
+	char *end;
+	uint64_t hash = strtoull(text, &end, 16);
+
+	if (*end || end - text != 16)
+		ms_getter_spoil(in, key);
+	return hash;
+}
+
+void ms_get_uuid(struct ms_getter *in, const json_t *object, const char *key,
+		 char out[MS_UUID_SIZE])
+{
+	const char *text = borrow_text(in, object, key);
+	uuid_t uuid;
+
+	if (uuid_parse(text, uuid) == 0)
+		memcpy(out, text, MS_UUID_SIZE);
+	else
+		ms_getter_spoil(in, key);
+}
+
+struct ms_ref ms_get_ref(struct ms_getter *in, const json_t *object, const char *key,
+			 enum ms_stored kind)
+{
+	const json_t *json = json_object_get(object, key);
+	struct ms_ref ref = { ms_get_text(in, json, "name") };
+
+	ref.size = (uint64_t)ms_get_number(in, json, "size", 0);
+	ref.checksum = ms_get_hash(in, json, "checksum");
+	if (!ms_name_is(ref.name, kind))
+		ms_getter_spoil(in, key);
+	return ref;
+}
+
+const json_t *ms_get_array(struct ms_getter *in, const json_t *object, const char *key)
+{
+	const json_t *json = json_object_get(object, key);
+
+	if (!json_is_array(json))
+		ms_getter_spoil(in, key);
+	return json;
+}

@@ -1,0 +1,231 @@
+#include "store/layout.h"
+
+#include <inttypes.h>
+#include <uuid.h>
+
+#include "fs/file.h"
+
+#define UUID_PATTERN "-xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
+
+static const char *const folders[] = {
+	[MS_FOLDER_METADATA] = "metadata",
+	[MS_FOLDER_SKETCHES] = "sketches",
+};
+
+static const char *const suffixes[] = {
+	[MS_STORED_LIST] = ".list.avro",
+	[MS_STORED_MANIFEST] = ".manifest.avro",
+	[MS_STORED_PUFFIN] = ".puffin",
+	[MS_STORED_SKETCHES] = ".avro",
+	[MS_STORED_VERSION] = ".metadata.json",
+	[MS_STORED_NEW_VERSION] = ".version.tmp",
+	[MS_STORED_NEW_HINT] = ".hint.tmp",
+	[MS_STORED_NEW_EMPTY] = ".empty.tmp",
+};
+
+void ms_uuid_new(char out[MS_UUID_SIZE])
+{
+	uuid_t uuid;
+
+	uuid_generate_random(uuid);
+	uuid_unparse_lower(uuid, out);
+}
+
+const char *ms_version_parse(const char *text, int64_t *version)
+{
+	if (*text < '1' || *text > '9')
+		return NULL;
+	for (*version = 0; *text >= '0' && *text <= '9'; text++) {
+		if (*version > MS_LAST_VERSION / 10)
+			return NULL;
+		*version = *version * 10 + (*text - '0');
+	}
+	return text;
+}
+
+char *ms_name_make(struct ms_arena *arena, enum ms_stored kind, int64_t version,
+		   const char *commit_uuid, uint32_t serial)
+{
+	return ms_arena_printf(arena, "%" PRId64 "-%.*s%08" PRIx32 "%s", version, MS_COMMIT_PREFIX,
+			       commit_uuid, serial, suffixes[kind]);
+}
+
+static const char *skip_uuid(const char *text)
+{
+	for (const char *pattern = UUID_PATTERN; *pattern; pattern++, text++) {
+		bool is_hex = (*text >= '0' && *text <= '9') || (*text >= 'a' && *text <= 'f');
+
+		if (*pattern == 'x' ? !is_hex : *text != *pattern)
+			return NULL;
+	}
+	return text;
+}
+
+bool ms_name_parse(const char *text, struct ms_stored_name *out)
+{
+	bool is_version = text[0] == 'v';
+	const char *rest;
+
+	*out = (struct ms_stored_name){ text };
+	rest = ms_version_parse(text + is_version, &out->version);
+	if (rest && !is_version) {
+		out->uuid = rest + 1;
+		rest = skip_uuid(rest);
+	}
+	for (; rest && out->kind < MS_COUNT(suffixes); out->kind++)
+		if (is_version == (out->kind == MS_STORED_VERSION) &&
+		    strcmp(rest, suffixes[out->kind]) == 0)
+			return true;
+	return false;
+}
+
+bool ms_name_is(const char *text, enum ms_stored kind)
+{
+	struct ms_stored_name name;
+
+	return ms_name_parse(text, &name) && name.kind == kind;
+}
+
+enum ms_folder ms_folder_of(enum ms_stored kind)
+{
+	return kind == MS_STORED_SKETCHES ? MS_FOLDER_SKETCHES : MS_FOLDER_METADATA;
+}
+
+char *ms_folder_path(const char *dir, enum ms_folder folder)
+{
+	return ms_strdupf("%s/%s", dir, folders[folder]);
+}
+
+char *ms_stored_path(const char *dir, enum ms_stored kind, const char *name)
+{
+	return ms_strdupf("%s/%s/%s", dir, folders[ms_folder_of(kind)], name);
+}
+
+char *ms_version_path(const char *dir, int64_t version)
+{
+	return ms_strdupf("%s/%s/v%" PRId64 "%s", dir, folders[MS_FOLDER_METADATA], version,
+			  suffixes[MS_STORED_VERSION]);
+}
+
+char *ms_hint_path(const char *dir)
+{
+	return ms_stored_path(dir, MS_STORED_VERSION, MS_HINT_NAME);
+}
+
+struct visitor {
+	enum ms_folder folder;
+	ms_stored_fn *visit;
+	void *context;
+};
+
+static void visit_name(void *context, const char *text)
+{
+	const struct visitor *visitor = context;
+	struct ms_stored_name name;
+
+	if (ms_name_parse(text, &name) && ms_folder_of(name.kind) == visitor->folder)
+		visitor->visit(visitor->context, &name);
+}
+
+int ms_folder_list(const struct ms_store *store, enum ms_folder folder, ms_stored_fn *visit,
+		   void *context)
+{
+	struct ms_fs *fs = store->root.fs;
+	char *path = ms_folder_path(store->dir, folder);
+	int code = fs->list(fs, path, visit_name, &(struct visitor){ folder, visit, context });
+
+	free(path);
+	return code;
+}
+
+bool ms_path_is_below(const char *path)
+{
+	for (;; path++) {
+		size_t size = strcspn(path, "/");
+
+		if (size <= 2 && strspn(path, ".") == size)
+			return false;
+		if (!*(path += size))
+			return true;
+	}
+}
+
+char *ms_path_join(struct ms_arena *arena, const char *dir, const char *name)
+{
+	return ms_arena_printf(arena, "%s/%s", strcmp(dir, "/") == 0 ? "" : dir, name);
+}
+
+char *ms_store_dir(struct ms_arena *arena, const char *root, bool bare, const char *elsewhere)
+{
+	const char *name = strrchr(root, '/') + 1;
+
+	if (elsewhere)
+		root = root[1] ? ms_path_join(arena, elsewhere, root + 1) : elsewhere;
+	else if (bare)
+		return ms_arena_printf(arena, "%.*s_%s" MS_STORE_SUFFIX, (int)(name - root), root,
+				       name);
+	return ms_path_join(arena, root, MS_STORE_NAME);
+}
+
+char *ms_home_data_dir(struct ms_arena *arena, const struct ms_store *store)
+{
+	const char *home = store->home;
+	size_t size = store->root.bare ? (size_t)(strrchr(home, '/') - home) : strlen(home);
+
+	return ms_arena_copy(arena, home, MS_MAX(size, 1));
+}
+
+char *ms_home_store_dir(struct ms_arena *arena, const struct ms_store *store)
+{
+	return ms_store_dir(arena, store->home, store->root.bare, store->elsewhere);
+}
+
+enum ms_status ms_wrap_damage(struct ms_error *err, const char *path)
+{
+	ms_error_set(err, MS_ECORRUPT, "damaged: %s; " MS_MEND_DAMAGE, err->message);
+	return ms_wrap(err, "%s", path);
+}
+
+static enum ms_status read_checked(const struct ms_input *input, const char *path,
+				   const struct ms_ref *ref, struct ms_buf *out,
+				   struct ms_error *err)
+{
+	if (input->stat.size != ref->size) {
+		ms_error_set(err, MS_ECORRUPT, "it has %" PRIu64 " bytes instead of %" PRIu64,
+			     input->stat.size, ref->size);
+		return ms_wrap_damage(err, path);
+	}
+	if (ms_buf_try_reserve(out, ref->size, err) != MS_OK ||
+	    ms_input_read(input, ms_buf_reserve(out, ref->size), ref->size, 0, err) != MS_OK)
+		return ms_wrap(err, "%s", path);
+	if (ms_hash(ms_bytes_at(out->data + out->size, ref->size), 0) != ref->checksum) {
+		ms_error_set(err, MS_ECORRUPT, "it does not match its checksum");
+		return ms_wrap_damage(err, path);
+	}
+	out->size += ref->size;
+	return MS_OK;
+}
+
+enum ms_status ms_stored_read(const struct ms_store *store, enum ms_stored kind,
+			      const struct ms_ref *ref, struct ms_buf *out, struct ms_error *err)
+{
+	struct ms_fs *fs = store->root.fs;
+	char *path = ms_stored_path(store->dir, kind, ref->name);
+	struct ms_input input;
+	struct ms_stat stat;
+	enum ms_status status = ms_input_open(&input, fs, path, err);
+
+	if (status == MS_OK) {
+		status = read_checked(&input, path, ref, out, err);
+	} else if (status == MS_ENOENT) {
+		ms_error_set(err, status, "%s: damaged: it is missing; " MS_MEND_DAMAGE, path);
+	} else if (fs->stat(fs, path, false, &stat) == 0 && stat.node != MS_NODE_FILE) {
+		ms_error_set(err, MS_ECORRUPT, "it is not a regular file");
+		status = ms_wrap_damage(err, path);
+	} else {
+		ms_error_prefix(err, "%s", path);
+	}
+	ms_input_close(&input);
+	free(path);
+	return status;
+}

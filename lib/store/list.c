@@ -1,0 +1,174 @@
+/* Reading the manifest list. */
+#include "schema/serial.h"
+#include "store/manifest.h"
+#include "store/records.h"
+
+enum {
+	PATH,
+	LENGTH,
+	WRITTEN_IN,
+	OLDEST,
+	ADDED_FILES,
+	OLDER_FILES,
+	ADDED_ROWS,
+	OLDER_ROWS,
+	BYTES,
+	CHECKSUM, /* the first number that may be negative */
+	FIRST_PATH,
+	LAST_PATH,
+	MODIFIED,
+	FINGERPRINT,
+	MTIME_FINGERPRINT,
+	HAZARDS,
+	SCHEMA,
+	SUMMARIES,
+	SKETCHES,
+};
+
+static const struct ms_wanted wanted[] = {
+	[PATH] = { "manifest_path", true },
+	[LENGTH] = { "manifest_length" },
+	[WRITTEN_IN] = { "added_snapshot_id" },
+	[OLDEST] = { "min_sequence_number" },
+	[ADDED_FILES] = { "added_files_count" },
+	[OLDER_FILES] = { "existing_files_count" },
+	[ADDED_ROWS] = { "added_rows_count" },
+	[OLDER_ROWS] = { "existing_rows_count" },
+	[BYTES] = { "ms_bytes" },
+	[CHECKSUM] = { "ms_checksum" },
+	[FIRST_PATH] = { "ms_first_path", true },
+	[LAST_PATH] = { "ms_last_path", true },
+	[MODIFIED] = { "ms_last_modified_ns" },
+	[FINGERPRINT] = { "ms_fingerprint" },
+	[MTIME_FINGERPRINT] = { "ms_mtime_fingerprint" },
+	[HAZARDS] = { "ms_hazards" },
+	[SCHEMA] = { "ms_schema", true },
+	[SUMMARIES] = { "ms_summaries", true },
+	[SKETCHES] = { "ms_sketches", true },
+};
+
+struct reading {
+	const struct ms_snapshot_info *info;
+	const struct ms_snapshot *snapshot; /* may be NULL */
+	struct ms_arena *arena;
+	struct ms_manifest *items;
+	size_t count;
+	ms_int128 files, rows;
+};
+
+static struct ms_ref unpack_ref(struct ms_arena *arena, struct ms_cursor *in)
+{
+	struct ms_bytes name = ms_unpack_bytes(in);
+	struct ms_ref ref = { ms_arena_copy(arena, name.data, name.size) };
+
+	ref.size = ms_unpack_size(in, INT64_MAX);
+	ref.checksum = ms_unpack_fixed64(in);
+	if (!ms_name_is(ref.name, MS_STORED_SKETCHES))
+		ms_cursor_spoil(in);
+	return ref;
+}
+
+static bool take_sketches(const struct reading *reading, struct ms_bytes packed,
+			  struct ms_manifest *manifest)
+{
+	struct ms_cursor in = ms_cursor_on(packed);
+	size_t count = ms_unpack_size(&in, in.left / MS_UUID_SIZE);
+
+	manifest->groups = ms_arena_alloc(reading->arena, count, sizeof(*manifest->groups));
+	manifest->group_count = count;
+	for (size_t i = 0; i < count; i++)
+		manifest->groups[i] = unpack_ref(reading->arena, &in);
+	if (count)
+		manifest->sketches = unpack_ref(reading->arena, &in);
+	return !in.damaged && !in.left &&
+	       (count || !reading->snapshot || !reading->snapshot->ndv_bits);
+}
+
+static bool take_schema(struct ms_arena *arena, struct ms_bytes packed,
+			const struct ms_manifest *before, struct ms_manifest *manifest)
+{
+	struct ms_cursor in = ms_cursor_on(packed);
+
+	manifest->schema = before && !packed.size ? before->schema : ms_schema_unpack(arena, &in);
+	return !in.damaged && !in.left;
+}
+
+static bool has_sound_counts(const union ms_cell *cells)
+{
+	for (size_t i = LENGTH; i < CHECKSUM; i++)
+		if (cells[i].number < 0)
+			return false;
+	return cells[ADDED_FILES].number <= INT32_MAX && cells[OLDER_FILES].number <= INT32_MAX &&
+	       cells[ADDED_ROWS].number <= INT64_MAX - cells[OLDER_ROWS].number;
+}
+
+static bool take_manifest(void *context, const union ms_cell *cells)
+{
+	struct reading *reading = context;
+	struct ms_manifest *manifest = MS_PUSH(reading->items, reading->count);
+	const struct ms_manifest *before = reading->count > 1 ? manifest - 1 : NULL;
+	/* Only the name counts, so that a store can move and no path leads out of it. */
+	const char *slash = strrchr((const char *)cells[PATH].bytes.data, '/');
+
+	if (!slash || !ms_name_is(slash + 1, MS_STORED_MANIFEST) || !has_sound_counts(cells))
+		return false;
+	*manifest = (struct ms_manifest){
+		.ref = { slash + 1, (uint64_t)cells[LENGTH].number, (uint64_t)cells[CHECKSUM].number },
+		.first_path = ms_cell_text(&cells[FIRST_PATH]),
+		.last_path = ms_cell_text(&cells[LAST_PATH]),
+		.files = cells[ADDED_FILES].number + cells[OLDER_FILES].number,
+		.rows = cells[ADDED_ROWS].number + cells[OLDER_ROWS].number,
+		.bytes = cells[BYTES].number,
+		.last_modified_ns = cells[MODIFIED].number,
+		.fingerprints = { (uint64_t)cells[FINGERPRINT].number,
+				  (uint64_t)cells[MTIME_FINGERPRINT].number },
+		.summaries = cells[SUMMARIES].bytes,
+		.iceberg = { cells[WRITTEN_IN].number, cells[OLDEST].number,
+			     cells[ADDED_FILES].number, cells[ADDED_ROWS].number,
+			     (uint32_t)cells[HAZARDS].number },
+	};
+	reading->files += manifest->files;
+	reading->rows += manifest->rows;
+	return manifest->files && manifest->first_path && manifest->last_path &&
+	       strcmp(manifest->first_path, manifest->last_path) <= 0 &&
+	       (!before || strcmp(before->last_path, manifest->first_path) < 0) &&
+	       take_schema(reading->arena, cells[SCHEMA].bytes, before, manifest) &&
+	       take_sketches(reading, cells[SKETCHES].bytes, manifest);
+}
+
+static bool agrees_with_snapshot(void *context)
+{
+	const struct reading *reading = context;
+
+	return reading->files == reading->info->files && reading->rows == reading->info->rows;
+}
+
+static enum ms_status read_list(const struct ms_store *store, struct reading *reading,
+				struct ms_manifests *out, struct ms_error *err)
+{
+	static const struct ms_records_query query = { MS_STORED_LIST, wanted, MS_COUNT(wanted),
+						       take_manifest, agrees_with_snapshot };
+	enum ms_status status = ms_records_read(store, &reading->info->manifest_list, &query,
+						reading, reading->arena, err);
+
+	out->count = status == MS_OK ? reading->count : 0;
+	out->items = ms_arena_take(reading->arena, out->count * sizeof(*out->items));
+	for (size_t i = 0; i < out->count; i++)
+		out->items[i] = reading->items[i];
+	free(reading->items);
+	return status;
+}
+
+enum ms_status ms_manifests_read(const struct ms_store *store, const struct ms_snapshot *snapshot,
+				 struct ms_arena *arena, struct ms_manifests *out,
+				 struct ms_error *err)
+{
+	return read_list(store, &(struct reading){ &snapshot->info, snapshot, arena }, out, err);
+}
+
+enum ms_status ms_manifests_of_line(const struct ms_store *store,
+				    const struct ms_snapshot_info *info, struct ms_arena *arena,
+				    struct ms_manifests *out, struct ms_error *err)
+{
+	return read_list(store, &(struct reading){ info, NULL, arena }, out, err);
+}

@@ -1,0 +1,286 @@
+/* Writing a manifest. */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "store/iceberg/notes.h"
+#include "store/iceberg/values.h"
+#include "store/packing.h"
+
+enum { STATUS_EXISTING, STATUS_ADDED };
+enum metric { VALUES, NULLS, NANS, LOWER, UPPER };
+
+/* clang-format off */
+#define BY_COLUMN(name, id, key, value, type) MS_AVRO_OPTIONAL(name, id, \
+	"{\"type\":\"array\",\"logicalType\":\"map\",\"items\":" \
+	MS_AVRO_RECORD_START("k" #key "_v" #value) \
+	MS_AVRO_FIELD("key", key, MS_AVRO_TYPE(int)) "," \
+	MS_AVRO_FIELD("value", value, MS_AVRO_TYPE(type)) MS_AVRO_RECORD_END "}")
+
+static const char before_partition[] = MS_AVRO_RECORD_START("manifest_entry")
+	MS_AVRO_FIELD("status", 0, MS_AVRO_TYPE(int)) ","
+	MS_AVRO_OPTIONAL("snapshot_id", 1, MS_AVRO_TYPE(long)) ","
+	MS_AVRO_OPTIONAL("sequence_number", 3, MS_AVRO_TYPE(long)) ","
+	MS_AVRO_OPTIONAL("file_sequence_number", 4, MS_AVRO_TYPE(long)) ","
+	"{\"name\":\"data_file\",\"field-id\":2,\"type\":" MS_AVRO_RECORD_START("r2")
+	MS_AVRO_FIELD("content", 134, MS_AVRO_TYPE(int)) ","
+	MS_AVRO_FIELD("file_path", 100, MS_AVRO_TYPE(string)) ","
+	MS_AVRO_FIELD("file_format", 101, MS_AVRO_TYPE(string)) ","
+	"{\"name\":\"partition\",\"field-id\":102,\"type\":";
+
+static const char after_partition[] = "},"
+	MS_AVRO_FIELD("record_count", 103, MS_AVRO_TYPE(long)) ","
+	MS_AVRO_FIELD("file_size_in_bytes", 104, MS_AVRO_TYPE(long)) ","
+	BY_COLUMN("value_counts", 109, 119, 120, long) ","
+	BY_COLUMN("null_value_counts", 110, 121, 122, long) ","
+	BY_COLUMN("nan_value_counts", 137, 138, 139, long) ","
+	BY_COLUMN("lower_bounds", 125, 126, 127, bytes) ","
+	BY_COLUMN("upper_bounds", 128, 129, 130, bytes) ","
+	MS_AVRO_OPTIONAL("split_offsets", 132,
+			 "{\"type\":\"array\",\"element-id\":133,\"items\":\"long\"}") ","
+	MS_AVRO_FIELD("ms_path", 1000000000, MS_AVRO_TYPE(bytes)) ","
+	MS_AVRO_FIELD("ms_mtime_ns", 1000000001, MS_AVRO_TYPE(long)) ","
+	MS_AVRO_FIELD("ms_ctime_ns", 1000000002, MS_AVRO_TYPE(long)) ","
+	MS_AVRO_FIELD("ms_added_in", 1000000003, MS_AVRO_TYPE(long)) ","
+	MS_AVRO_FIELD("ms_group", 1000000004, MS_AVRO_TYPE(long)) ","
+	MS_AVRO_FIELD("ms_schema", 1000000005, MS_AVRO_TYPE(bytes)) ","
+	MS_AVRO_FIELD("ms_row_groups", 1000000006, MS_AVRO_TYPE(bytes)) ","
+	MS_AVRO_FIELD("ms_summaries", 1000000007, MS_AVRO_TYPE(bytes))
+	MS_AVRO_RECORD_END "}" MS_AVRO_RECORD_END;
+/* clang-format on */
+
+struct packing {
+	const struct ms_iceberg *iceberg;
+	const struct ms_snapshot *snapshot;
+	struct ms_manifest *manifest;
+	struct ms_records *records;
+	struct ms_summary *summaries, *merged; /* of the file in hand, and of all so far */
+	size_t measured[MS_ICEBERG_MEASURED], measured_count;
+	struct ms_arena scratch;
+	struct ms_buf bytes;
+};
+
+static const char *json_text(struct ms_arena *arena, const json_t *json)
+{
+	size_t size = json_dumpb(json, NULL, 0, JSON_COMPACT);
+	char *text = ms_arena_alloc(arena, size + 1, 1);
+
+	json_dumpb(json, text, size, JSON_COMPACT);
+	return text;
+}
+
+static struct ms_records *start_file(const struct ms_iceberg *iceberg, struct ms_arena *arena,
+				     struct ms_buf *schema)
+{
+	/* clang-format off */
+	const char *metadata[] = {
+		"schema", json_text(arena, iceberg->schema),
+		"schema-id", ms_arena_printf(arena, "%" PRId64, iceberg->schema_id),
+		"partition-spec", json_text(arena, iceberg->spec),
+		"partition-spec-id", ms_arena_printf(arena, "%" PRId64, iceberg->spec_id),
+		"format-version", "2",
+		"content", "data",
+		NULL,
+	};
+	/* clang-format on */
+
+	ms_buf_add_text(schema, before_partition);
+	ms_partition_schema(schema, iceberg);
+	ms_buf_add_text(schema, after_partition);
+	return ms_records_new(ms_buf_text(schema), MS_CODEC_DEFLATE, metadata);
+}
+
+static bool summarize(struct packing *packing, const struct ms_entry *entry)
+{
+	const struct ms_columns *columns = &packing->snapshot->columns;
+	struct ms_cursor in = ms_cursor_on(entry->summaries);
+
+	ms_summaries_unpack(&in, columns, entry->rows, packing->summaries);
+	packing->measured_count = 0;
+	for (size_t i = 0; i < columns->count; i++) {
+		const struct ms_type *type = &columns->items[i].field->type;
+
+		ms_summary_merge(&packing->merged[i], &packing->summaries[i], type);
+		if (packing->iceberg->is_parquet && packing->measured_count < MS_ICEBERG_MEASURED &&
+		    !ms_type_is_nested(type) && ms_summary_known(&packing->summaries[i]))
+			packing->measured[packing->measured_count++] = i;
+	}
+	return !in.damaged;
+}
+
+static void put_metric(const struct packing *packing, struct ms_slots *file, enum metric metric)
+{
+	struct ms_slots map = ms_put_nested(file);
+
+	for (size_t i = 0; i < packing->measured_count; i++) {
+		size_t column = packing->measured[i];
+		const struct ms_type *type = &packing->snapshot->columns.items[column].field->type;
+		const struct ms_summary *summary = &packing->summaries[column];
+		const int64_t counts[] = { summary->rows, summary->nulls, summary->nans };
+		struct ms_iceberg_bound bound;
+		struct ms_slots pair;
+
+		if (metric >= LOWER ? !ms_iceberg_bound(summary, type, metric == UPPER, &bound)
+				    : counts[metric] == MS_UNKNOWN)
+			continue;
+		if (metric == NANS && ms_type_storage(type) != MS_STORAGE_DOUBLE)
+			continue;
+		pair = ms_put_nested(&map);
+		ms_put_number(&pair, packing->iceberg->column_ids[column]);
+		if (metric >= LOWER)
+			ms_put_bytes(&pair, ms_bytes_at(bound.bytes, bound.size));
+		else
+			ms_put_number(&pair, counts[metric]);
+	}
+}
+
+/* Engines rely on their ascending, so others are left out. */
+static void put_split_offsets(struct ms_slots *file, const struct ms_entry *entry)
+{
+	bool usable = entry->row_group_count;
+	struct ms_slots offsets;
+
+	for (size_t i = 0; i < entry->row_group_count; i++)
+		usable &= entry->row_groups[i].offset > (i ? entry->row_groups[i - 1].offset : 0) &&
+			  entry->row_groups[i].offset < entry->file.size;
+	if (!usable) {
+		ms_put_null(file);
+		return;
+	}
+	offsets = ms_put_nested(file);
+	for (size_t i = 0; i < entry->row_group_count; i++)
+		ms_put_number(&offsets, (int64_t)entry->row_groups[i].offset);
+}
+
+static void put_absolute_path(struct packing *packing, struct ms_slots *file, const char *relative)
+{
+	const char *path = ms_path_join(&packing->scratch, packing->iceberg->data_dir, relative);
+
+	packing->bytes.size = 0;
+	ms_text_mend(&packing->bytes, ms_bytes_of(path));
+	if (packing->bytes.size != strlen(path))
+		packing->manifest->iceberg.hazards |= MS_HAZARD_NOT_TEXT;
+	ms_put_text(file, ms_buf_text(&packing->bytes));
+}
+
+static void put_our_fields(struct packing *packing, struct ms_slots *file,
+			   const struct ms_entry *entry, int64_t added_in, bool new_schema)
+{
+	struct ms_buf *row_groups = &packing->bytes;
+
+	row_groups->size = 0;
+	ms_pack_long(row_groups, (int64_t)entry->row_group_count);
+	for (size_t i = 0; i < entry->row_group_count; i++) {
+		ms_pack_long(row_groups, (int64_t)entry->row_groups[i].offset);
+		ms_pack_long(row_groups, (int64_t)entry->row_groups[i].length);
+		ms_pack_long(row_groups, entry->row_groups[i].rows);
+	}
+	ms_put_bytes(file, ms_bytes_of(entry->file.path));
+	ms_put_number(file, entry->file.mtime_ns);
+	ms_put_number(file, entry->file.ctime_ns);
+	ms_put_number(file, added_in);
+	ms_put_number(file, packing->manifest->group_count ? (int64_t)entry->group : 0);
+	ms_put_bytes(file, new_schema ? entry->own->packed : ms_bytes_of(""));
+	ms_put_bytes(file, ms_buf_bytes(row_groups));
+	ms_put_bytes(file, entry->summaries);
+}
+
+static enum ms_status put_entry(struct packing *packing, const struct ms_entry *entry,
+				bool new_schema, struct ms_error *err)
+{
+	int64_t added_in = entry->added_in ? entry->added_in : packing->snapshot->info.id;
+	struct ms_slots record = ms_records_add(packing->records), file;
+	enum ms_status status;
+
+	ms_put_number(&record, entry->added_in ? STATUS_EXISTING : STATUS_ADDED);
+	/* Snapshot ids are sequence numbers too. */
+	for (int i = 0; i < 3; i++)
+		ms_put_number(&record, added_in);
+	file = ms_put_nested(&record);
+	ms_put_number(&file, 0); /* data, not deletes */
+	put_absolute_path(packing, &file, entry->file.path);
+	ms_put_text(&file, packing->snapshot->source);
+	status = ms_partition_put(&file, packing->iceberg, entry->file.path, &packing->scratch,
+				  &packing->manifest->iceberg.hazards, err);
+	ms_put_number(&file, entry->rows);
+	ms_put_number(&file, (int64_t)entry->file.size);
+	for (enum metric metric = VALUES; metric <= UPPER; metric++)
+		put_metric(packing, &file, metric);
+	put_split_offsets(&file, entry);
+	put_our_fields(packing, &file, entry, added_in, new_schema);
+	return status;
+}
+
+static bool add_to_totals(struct ms_manifest *manifest, const struct ms_entry *entry)
+{
+	struct ms_iceberg_manifest *iceberg = &manifest->iceberg;
+
+	if (__builtin_add_overflow(manifest->rows, entry->rows, &manifest->rows) ||
+	    __builtin_add_overflow(manifest->bytes, entry->file.size, &manifest->bytes))
+		return false;
+	manifest->files++;
+	manifest->last_modified_ns = MS_MAX(manifest->last_modified_ns, entry->file.mtime_ns);
+	for (int trust_mtime = 0; trust_mtime < 2; trust_mtime++)
+		manifest->fingerprints[trust_mtime] = ms_file_fingerprint(
+			manifest->fingerprints[trust_mtime], &entry->file, trust_mtime);
+	if (entry->added_in) {
+		iceberg->oldest_added_in = MS_MIN(iceberg->oldest_added_in, entry->added_in);
+	} else {
+		iceberg->added_files++;
+		iceberg->added_rows += entry->rows;
+	}
+	return true;
+}
+
+static enum ms_status add_entry(struct packing *packing, const struct ms_entry *entry,
+				const struct ms_entry *before, struct ms_error *err)
+{
+	bool new_schema = !before || !ms_bytes_equal(before->own->packed, entry->own->packed);
+
+	ms_arena_reset(&packing->scratch);
+	if (!summarize(packing, entry))
+		return ms_fail(err, MS_ECORRUPT,
+			       "%s: its stored summaries are damaged; " MS_MEND_DAMAGE,
+			       entry->file.path);
+	if (!add_to_totals(packing->manifest, entry))
+		return ms_fail(err, MS_ELIMIT, "%s: the table has more than 2^63 rows or bytes",
+			       entry->file.path);
+	if (new_schema && packing->iceberg->is_parquet)
+		packing->manifest->iceberg.hazards |=
+			ms_schema_hazards(&packing->snapshot->schema, &entry->own->schema);
+	return put_entry(packing, entry, new_schema, err);
+}
+
+enum ms_status ms_manifest_pack(struct ms_buf *out, const struct ms_iceberg *iceberg,
+				const struct ms_entry *entries, size_t count,
+				struct ms_manifest *manifest, struct ms_buf *summaries,
+				struct ms_error *err)
+{
+	const struct ms_snapshot *snapshot = iceberg->snapshot;
+	struct packing packing = { iceberg, snapshot, manifest };
+	enum ms_status status = MS_OK;
+
+	*manifest = (struct ms_manifest){
+		.first_path = entries[0].file.path,
+		.last_path = entries[count - 1].file.path,
+		.last_modified_ns = INT64_MIN,
+		.schema = manifest->schema,
+		.groups = manifest->groups,
+		.group_count = manifest->group_count,
+		.sketches = manifest->sketches,
+		.iceberg = { snapshot->info.id, snapshot->info.id },
+	};
+	packing.summaries = ms_alloc(snapshot->columns.count, sizeof(*packing.summaries));
+	packing.merged = ms_alloc(snapshot->columns.count, sizeof(*packing.merged));
+	packing.records = start_file(iceberg, &packing.scratch, &packing.bytes);
+	for (size_t i = 0; i < count && status == MS_OK; i++)
+		status = add_entry(&packing, &entries[i], i ? &entries[i - 1] : NULL, err);
+	ms_records_finish(packing.records, out);
+	for (size_t i = 0; i < snapshot->columns.count; i++)
+		ms_summary_pack(summaries, &packing.merged[i], &snapshot->columns.items[i].field->type);
+	manifest->summaries = ms_buf_bytes(summaries);
+	free(packing.summaries);
+	free(packing.merged);
+	ms_arena_release(&packing.scratch);
+	ms_buf_release(&packing.bytes);
+	return status;
+}

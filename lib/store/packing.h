@@ -1,0 +1,20 @@
+/* Making the store's Avro files. Each function fills out, which is empty. */
+#ifndef MS_STORE_PACKING_H
+#define MS_STORE_PACKING_H
+
+#include "store/iceberg/fields.h"
+#include "store/manifest.h"
+
+/* Also works out all of manifest but its ref, schema and sketch files. That borrows from
+ * entries, and from summaries, which is empty too. */
+MS_CHECKED enum ms_status ms_manifest_pack(struct ms_buf *out, const struct ms_iceberg *iceberg,
+					   const struct ms_entry *entries, size_t count,
+					   struct ms_manifest *manifest, struct ms_buf *summaries,
+					   struct ms_error *err);
+/* parent is the snapshot before, or 0. */
+void ms_list_pack(struct ms_buf *out, const struct ms_iceberg *iceberg, int64_t parent,
+		  const struct ms_manifests *manifests);
+void ms_sketches_pack(struct ms_buf *out, const struct ms_columns *columns,
+		      const struct ms_bytes *packed);
+
+#endif

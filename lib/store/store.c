@@ -1,0 +1,200 @@
+#include "store/store.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+#include "fs/file.h"
+#include "store/version.h"
+
+#define MOST_HINT_BYTES 32
+/* Each reload follows another writer's commit, so there is progress. */
+#define MOST_RELOADS 100
+
+static bool is_absence(int code)
+{
+	return code == ENOENT || code == ENOTDIR || code == ENAMETOOLONG || code == ESTALE;
+}
+
+/* Returns 0 or an errno value. */
+static int probe(const struct ms_store *store, int64_t version)
+{
+	struct ms_fs *fs = store->root.fs;
+	char *path = ms_version_path(store->dir, version);
+	struct ms_stat stat;
+	int code = fs->stat(fs, path, false, &stat);
+
+	free(path);
+	return code;
+}
+
+/* 0 if it is of no use. */
+static int64_t read_hint(const struct ms_store *store)
+{
+	char *path = ms_hint_path(store->dir);
+	struct ms_buf text = { 0 };
+	struct ms_error unused;
+	int64_t version = 0;
+
+	if (ms_file_read(store->root.fs, path, MOST_HINT_BYTES, &text, &unused) != MS_OK ||
+	    !ms_version_parse(ms_buf_text(&text), &version) || probe(store, version) != 0)
+		version = 0;
+	ms_buf_release(&text);
+	free(path);
+	return version;
+}
+
+static void note_version(void *context, const struct ms_stored_name *name)
+{
+	int64_t *newest = context;
+
+	if (name->kind == MS_STORED_VERSION)
+		*newest = MS_MAX(*newest, name->version);
+}
+
+static enum ms_status find_newest(const struct ms_store *store, bool use_hint, int64_t *version,
+				  struct ms_error *err)
+{
+	int code = 0;
+
+	*version = use_hint ? read_hint(store) : 0;
+	if (!*version)
+		code = ms_folder_list(store, MS_FOLDER_METADATA, note_version, version);
+	while (!code && *version < MS_LAST_VERSION && !(code = probe(store, *version + 1)))
+		++*version;
+	if (code && !is_absence(code))
+		return ms_fail_errno(err, code, "%s: cannot read", store->dir);
+	return MS_OK;
+}
+
+/* The newest version is never emptied, so one that is has a successor, or is damaged. */
+static enum ms_status read_newest(const struct ms_store *store, struct ms_head *head,
+				  struct ms_error *err)
+{
+	enum ms_status status;
+	char *path;
+
+	for (int64_t before = 0;; before = head->version) {
+		if ((status = find_newest(store, !before, &head->version, err)) != MS_OK ||
+		    !head->version)
+			return status;
+		status = ms_version_read(store, head->version, &head->json, err);
+		if (head->json || (status != MS_OK && status != MS_ENOENT))
+			return status;
+		if (head->version == before)
+			break;
+	}
+	if (status != MS_OK)
+		return status;
+	path = ms_version_path(store->dir, head->version);
+	ms_error_set(err, MS_ECORRUPT, "it is empty");
+	status = ms_wrap_damage(err, path);
+	free(path);
+	return status;
+}
+
+/* So that a rebuilt table reads its files as it did before. */
+static json_t *salvage_options(const struct ms_store *store, int64_t damaged)
+{
+	enum ms_status status = MS_ECORRUPT;
+	json_t *options = NULL;
+
+	for (int64_t version = damaged - 1; version > 0 && status == MS_ECORRUPT; version--) {
+		struct ms_head older = { version };
+		struct ms_error unused;
+
+		status = ms_version_read(store, version, &older.json, &unused);
+		if (older.json)
+			status = ms_version_unpack(store, &older, &unused);
+		options = json_incref(older.options);
+		ms_head_release(&older);
+	}
+	return options;
+}
+
+enum ms_status ms_head_load(const struct ms_store *store, struct ms_head *out, struct ms_error *err)
+{
+	enum ms_status status = read_newest(store, out, err);
+	int64_t version = out->version;
+
+	if (status == MS_OK && version)
+		status = ms_version_unpack(store, out, err);
+	if (status != MS_OK)
+		ms_head_release(out);
+	if (status == MS_ECORRUPT)
+		*out = (struct ms_head){ version, true, .options = salvage_options(store, version) };
+	return status;
+}
+
+void ms_head_release(struct ms_head *head)
+{
+	ms_snapshot_destroy(head->snapshot);
+	json_decref(head->options);
+	json_decref(head->json);
+	ms_arena_release(&head->arena);
+	*head = (struct ms_head){ 0 };
+}
+
+enum ms_status ms_snapshot_load(const struct ms_store *store, const struct ms_head *head,
+				int64_t id, struct ms_snapshot **out, struct ms_error *err)
+{
+	const struct ms_snapshot_info *info = ms_history_find(head->history, head->history_count, id);
+	enum ms_status status;
+	json_t *json;
+	char *path;
+
+	*out = NULL;
+	if (!info)
+		return ms_fail(err, MS_ENOENT,
+			       "there is no snapshot %" PRId64
+			       "; ms-show snapshots lists those that are kept",
+			       id);
+	if (id == head->version)
+		return ms_version_snapshot(store, head->json, info, out, err);
+	status = ms_version_read(store, id, &json, err);
+	if (json) {
+		status = ms_version_snapshot(store, json, info, out, err);
+		json_decref(json);
+	} else if (status == MS_OK || status == MS_ENOENT) {
+		path = ms_version_path(store->dir, id);
+		status = ms_fail(err, MS_ENOENT,
+				 "%s: damaged: it is empty or missing; " MS_MEND_DAMAGE, path);
+		free(path);
+	}
+	return status;
+}
+
+enum ms_status ms_snapshot_at(const struct ms_head *head, int64_t time_ms, int64_t *id,
+			      struct ms_error *err)
+{
+	for (size_t i = head->history_count; i--;) {
+		if (head->history[i].committed_ms <= time_ms) {
+			*id = head->history[i].id;
+			return MS_OK;
+		}
+	}
+	return ms_fail(err, MS_ENOENT,
+		       "no snapshot is that old; ms-show snapshots lists those that are kept");
+}
+
+bool ms_head_is_outdated(const struct ms_store *store, const struct ms_head *head)
+{
+	return probe(store, head->version + 1) == 0;
+}
+
+enum ms_status ms_store_read(const struct ms_store *store, ms_head_fn *read, void *context,
+			     struct ms_error *err)
+{
+	for (int reloads = 0; reloads <= MOST_RELOADS; reloads++) {
+		struct ms_head head = { 0 };
+		enum ms_status status = ms_head_load(store, &head, err);
+		bool again = status == MS_OK && (status = read(context, &head, err)) == MS_ENOENT &&
+			     ms_head_is_outdated(store, &head);
+
+		ms_head_release(&head);
+		if (!again)
+			return status;
+	}
+	return ms_fail(err, MS_ECONFLICT,
+		       "%s: snapshots expire faster than they can be read; raise ms-analyze --keep",
+		       store->root.spelled);
+}

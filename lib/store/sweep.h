@@ -1,0 +1,22 @@
+/* Freeing what no kept snapshot needs: rules 6 and 8 of the protocol. */
+#ifndef MS_STORE_SWEEP_H
+#define MS_STORE_SWEEP_H
+
+#include "store/draft.h"
+#include "store/manifest.h"
+#include "store/version.h"
+
+/* Adds the names of all the files that a snapshot reaches. */
+void ms_names_reached(struct ms_intern *names, const struct ms_snapshot_info *info,
+		      const struct ms_manifests *manifests);
+
+/* The versions up to head that are neither among the kept nor empty. The caller frees them. */
+struct ms_numbers ms_versions_to_expire(const struct ms_store *store, const struct ms_head *head,
+					const struct ms_snapshot_info *kept, size_t kept_count);
+
+/* For the writer that has just published draft as version. What a failure leaves, the next
+ * commit sweeps. */
+MS_CHECKED enum ms_status ms_sweep(struct ms_draft *draft, const struct ms_version *version,
+				   struct ms_error *err);
+
+#endif

@@ -1,0 +1,247 @@
+#include "store/txn.h"
+
+#include <time.h>
+
+#include "store/audit.h"
+#include "store/iceberg/metadata.h"
+#include "store/iceberg/notes.h"
+#include "store/iceberg/puffin.h"
+#include "store/packing.h"
+#include "store/sweep.h"
+
+struct ms_txn {
+	const struct ms_head *head;
+	struct ms_snapshot *next; /* NULL for a drop */
+	struct ms_draft draft;
+	struct ms_iceberg iceberg;
+	json_t *statistics;
+	char table_uuid[MS_UUID_SIZE];
+};
+
+/* What Iceberg is told of a dropped table. */
+static const struct ms_snapshot no_table = { .source = "" };
+
+enum ms_status ms_store_check_writable(const struct ms_store *store, struct ms_error *err)
+{
+	struct ms_folders folders = { 0 };
+	enum ms_status status = ms_folders_check(&folders, store, err);
+
+	if (status == MS_OK)
+		status = ms_folders_check_access(&folders, store->root.fs, err);
+	ms_folders_release(&folders);
+	return status;
+}
+
+enum ms_status ms_txn_begin(struct ms_txn **out, const struct ms_store *store,
+			    const struct ms_head *head, struct ms_snapshot *next,
+			    struct ms_error *err)
+{
+	struct ms_txn *txn = ms_alloc(1, sizeof(*txn));
+
+	*out = NULL;
+	txn->head = head;
+	txn->next = next;
+	if (ms_draft_begin(&txn->draft, store, head->version + 1, err) != MS_OK) {
+		ms_txn_destroy(txn);
+		return ms_error_status(err);
+	}
+	if (head->snapshot)
+		memcpy(txn->table_uuid, head->table_uuid, MS_UUID_SIZE);
+	else
+		ms_uuid_new(txn->table_uuid);
+	if (next) {
+		next->info.id = txn->draft.version;
+		memcpy(next->info.commit_uuid, txn->draft.commit_uuid, MS_UUID_SIZE);
+		next->root = ms_arena_strdup(&next->arena, store->home);
+	}
+	ms_iceberg_evolve(&txn->iceberg, store, head, next ? next : &no_table);
+	*out = txn;
+	return MS_OK;
+}
+
+bool ms_txn_can_keep_manifests(const struct ms_txn *txn)
+{
+	return txn->iceberg.unchanged;
+}
+
+/* Releases content. */
+static enum ms_status write_file(struct ms_txn *txn, enum ms_stored kind, struct ms_buf *content,
+				 struct ms_ref *out, struct ms_error *err)
+{
+	enum ms_status status = ms_draft_write(&txn->draft, kind, ms_buf_bytes(content), out, err);
+
+	ms_buf_release(content);
+	return status;
+}
+
+enum ms_status ms_txn_write_sketches(struct ms_txn *txn, const struct ms_bytes *packed,
+				     struct ms_ref *out, struct ms_error *err)
+{
+	struct ms_buf file = { 0 };
+
+	ms_sketches_pack(&file, &txn->next->columns, packed);
+	return write_file(txn, MS_STORED_SKETCHES, &file, out, err);
+}
+
+static void keep_with_draft(struct ms_draft *draft, struct ms_manifest *manifest)
+{
+	struct ms_bytes *summaries = &manifest->summaries;
+
+	pthread_mutex_lock(&draft->lock);
+	manifest->first_path = ms_arena_strdup(&draft->arena, manifest->first_path);
+	manifest->last_path = ms_arena_strdup(&draft->arena, manifest->last_path);
+	summaries->data = (uint8_t *)ms_arena_copy(&draft->arena, summaries->data, summaries->size);
+	pthread_mutex_unlock(&draft->lock);
+}
+
+enum ms_status ms_txn_write_manifest(struct ms_txn *txn, const struct ms_entry *entries,
+				     size_t count, struct ms_manifest *manifest,
+				     struct ms_error *err)
+{
+	struct ms_buf file = { 0 }, summaries = { 0 };
+	enum ms_status status =
+		ms_manifest_pack(&file, &txn->iceberg, entries, count, manifest, &summaries, err);
+
+	keep_with_draft(&txn->draft, manifest);
+	if (status == MS_OK)
+		status = write_file(txn, MS_STORED_MANIFEST, &file, &manifest->ref, err);
+	ms_buf_release(&summaries);
+	ms_buf_release(&file);
+	return status;
+}
+
+static enum ms_status write_puffin(struct ms_txn *txn, struct ms_sketch **sketches,
+				   struct ms_error *err)
+{
+	struct ms_ref *puffin = &txn->next->info.puffin;
+	struct ms_buf file = { 0 };
+
+	*puffin = (struct ms_ref){ 0 };
+	if (!txn->next->ndv_bits || !txn->iceberg.is_parquet)
+		return MS_OK;
+	if (!sketches) {
+		if ((txn->statistics = json_incref(ms_iceberg_statistics(txn->head))))
+			*puffin = txn->head->snapshot->info.puffin;
+		return MS_OK;
+	}
+	if ((txn->statistics = ms_puffin_pack(&file, &txn->iceberg, sketches)))
+		return write_file(txn, MS_STORED_PUFFIN, &file, puffin, err);
+	ms_buf_release(&file);
+	return MS_OK;
+}
+
+static enum ms_status complete_snapshot(struct ms_txn *txn, const struct ms_manifests *manifests,
+					struct ms_sketch **sketches, struct ms_error *err)
+{
+	struct ms_snapshot *next = txn->next;
+	struct ms_snapshot_info *info = &next->info;
+	struct ms_intern needed = { 0 };
+	struct ms_buf list = { 0 };
+	char *path;
+
+	ms_list_pack(&list, &txn->iceberg, txn->head->snapshot ? txn->head->version : 0, manifests);
+	if (write_file(txn, MS_STORED_LIST, &list, &info->manifest_list, err) != MS_OK ||
+	    write_puffin(txn, sketches, err) != MS_OK)
+		return ms_error_status(err);
+	/* The snapshot outlives the transaction. */
+	info->manifest_list.name = ms_arena_strdup(&next->arena, info->manifest_list.name);
+	if (info->puffin.name)
+		info->puffin.name = ms_arena_strdup(&next->arena, info->puffin.name);
+	path = ms_version_path(txn->draft.store->dir, info->id);
+	next->metadata_file = ms_arena_strdup(&next->arena, path);
+	next->moved = false;
+	free(path);
+	ms_iceberg_judge(&txn->iceberg, manifests, next);
+
+	ms_names_reached(&needed, info, manifests);
+	ms_draft_prune(&txn->draft, &needed);
+	ms_intern_release(&needed);
+	return MS_OK;
+}
+
+/* Not before the last commit, even if the clock went back, so that times keep their order. */
+static int64_t commit_time(const struct ms_head *head)
+{
+	struct timespec now;
+	int64_t time_ms;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	time_ms = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+	return MS_MAX(time_ms, head->snapshot ? head->snapshot->info.committed_ms : 0);
+}
+
+static enum ms_status choose_history(struct ms_txn *txn, const struct ms_commit_options *options,
+				     struct ms_version *version, struct ms_error *err)
+{
+	const struct ms_head *head = txn->head;
+	struct ms_audit audit = { txn->draft.store, head };
+	enum ms_status status = MS_OK;
+
+	version->history = ms_alloc(head->history_count + 1, sizeof(*version->history));
+	for (size_t i = 0; i < head->history_count && status == MS_OK; i++) {
+		struct ms_snapshot_info line = head->history[i];
+		bool sound = true;
+
+		line.pinned &= line.id != options->unpin;
+		if (!line.pinned && (int64_t)(head->history_count - i) >= options->keep)
+			continue;
+		if (options->shed_damaged)
+			status = ms_audit_snapshot(&audit, &line, &sound, err);
+		if (sound)
+			version->history[version->history_count++] = line;
+	}
+	txn->next->info.committed_ms = version->committed_ms;
+	version->history[version->history_count++] = txn->next->info;
+	ms_audit_release(&audit);
+	return status;
+}
+
+static enum ms_status publish(struct ms_txn *txn, const struct ms_version *version,
+			      bool single_writer, struct ms_error *err)
+{
+	json_t *metadata = ms_iceberg_metadata(&txn->iceberg, txn->head, version, txn->statistics);
+	struct ms_buf file = { 0 };
+	enum ms_status status;
+
+	ms_version_pack(&file, metadata, version);
+	json_decref(metadata);
+	status = ms_draft_publish(&txn->draft, ms_buf_bytes(&file), single_writer, err);
+	ms_buf_release(&file);
+	return status;
+}
+
+enum ms_status ms_txn_commit(struct ms_txn *txn, const struct ms_manifests *manifests,
+			     struct ms_sketch **sketches, const struct ms_commit_options *options,
+			     struct ms_error *err)
+{
+	struct ms_version version = { txn->draft.version, commit_time(txn->head), txn->table_uuid,
+				      txn->draft.commit_uuid, txn->next };
+	enum ms_status status;
+	struct ms_error late;
+
+	if (txn->next && ((status = complete_snapshot(txn, manifests, sketches, err)) != MS_OK ||
+			  (status = choose_history(txn, options, &version, err)) != MS_OK))
+		goto out;
+	version.expired = ms_versions_to_expire(txn->draft.store, txn->head, version.history,
+						version.history_count);
+	if ((status = publish(txn, &version, options->single_writer, err)) != MS_OK)
+		goto out;
+	if (ms_sweep(&txn->draft, &version, &late) != MS_OK)
+		ms_monitor_say(options->monitor, MS_WARNING,
+			       "%s; the commit stands, but old metadata stays until the next",
+			       late.message);
+out:
+	free(version.history);
+	free(version.expired.items);
+	return status;
+}
+
+void ms_txn_destroy(struct ms_txn *txn)
+{
+	if (!txn)
+		return;
+	ms_draft_release(&txn->draft);
+	ms_iceberg_release(&txn->iceberg);
+	json_decref(txn->statistics);
+	free(txn);
+}

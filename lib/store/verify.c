@@ -1,0 +1,180 @@
+#include "store/verify.h"
+
+#include "store/audit.h"
+#include "store/layout.h"
+#include "store/manifest.h"
+
+/* One snapshot's part in an audit. */
+struct check {
+	struct ms_audit *audit;
+	int64_t id;
+	struct ms_snapshot *snapshot; /* NULL if its version file is damaged */
+	bool sound;
+	enum ms_status status; /* of the first failure that is not damage */
+	struct ms_error *err;
+};
+
+/* Frees path. */
+static void add_damage(struct ms_verdict *verdict, char *path, const char *message, int64_t id)
+{
+	const char *mend = strstr(message, "; " MS_MEND_DAMAGE);
+
+	*MS_PUSH(verdict->damage, verdict->damage_count) = (struct ms_damage){
+		ms_arena_strdup(&verdict->arena, path),
+		ms_arena_copy(&verdict->arena, message,
+			      mend ? (size_t)(mend - message) : strlen(message)),
+		id,
+	};
+	verdict->mend = MS_MEND_DAMAGE;
+	free(path);
+}
+
+/* Takes the result of reading the file at path, which it frees. */
+static bool record(struct check *check, enum ms_status status, char *path, uint64_t size)
+{
+	struct ms_verdict *verdict = &check->audit->verdict;
+
+	verdict->files++;
+	if (status == MS_ECORRUPT || status == MS_ENOENT) {
+		check->audit->missed |= status == MS_ENOENT;
+		check->sound = false;
+		add_damage(verdict, path, check->err->message, check->id);
+		return false;
+	}
+	verdict->bytes += status == MS_OK ? (int64_t)size : 0;
+	check->status = status;
+	free(path);
+	return status == MS_OK;
+}
+
+static enum ms_status read_file(struct check *check, enum ms_stored kind, const struct ms_ref *ref,
+				const struct ms_manifest *manifest)
+{
+	const struct ms_store *store = check->audit->store;
+	struct ms_arena arena = { 0 };
+	struct ms_buf content = { 0 };
+	struct ms_entry *entries;
+	enum ms_status status = ms_check_canceled(check->err);
+
+	if (status == MS_OK && manifest && check->snapshot)
+		status = ms_entries_read(store, check->snapshot, manifest, &arena, &entries,
+					 check->err);
+	else if (status == MS_OK)
+		status = ms_stored_read(store, kind, ref, &content, check->err);
+	ms_buf_release(&content);
+	ms_arena_release(&arena);
+	return status;
+}
+
+/* manifest is set if the file is one. */
+static void check_file(struct check *check, enum ms_stored kind, const struct ms_ref *ref,
+		       const struct ms_manifest *manifest)
+{
+	struct ms_audit *audit = check->audit;
+	uint32_t number;
+
+	if (!ref->name || check->status != MS_OK)
+		return;
+	number = ms_intern_bytes(&audit->names, ms_bytes_of(ref->name));
+	if (number == audit->checked)
+		*MS_PUSH(audit->sound, audit->checked) =
+			record(check, read_file(check, kind, ref, manifest),
+			       ms_stored_path(audit->store->dir, kind, ref->name), ref->size);
+	check->sound &= audit->sound[number];
+}
+
+static void check_version(struct check *check)
+{
+	const struct ms_store *store = check->audit->store;
+	char *path = ms_version_path(store->dir, check->id);
+	struct ms_stat stat = { 0 };
+
+	store->root.fs->stat(store->root.fs, path, false, &stat);
+	record(check,
+	       ms_snapshot_load(store, check->audit->head, check->id, &check->snapshot, check->err),
+	       path, stat.size);
+}
+
+enum ms_status ms_audit_snapshot(struct ms_audit *audit, const struct ms_snapshot_info *info,
+				 bool *sound, struct ms_error *err)
+{
+	const struct ms_ref *list = &info->manifest_list;
+	struct check check = { audit, info->id, .sound = true, .err = err };
+	struct ms_manifests manifests = { 0 };
+	struct ms_arena arena = { 0 };
+
+	audit->verdict.snapshots++;
+	check_version(&check);
+	if (check.status == MS_OK)
+		record(&check, ms_manifests_of_line(audit->store, info, &arena, &manifests, err),
+		       ms_stored_path(audit->store->dir, MS_STORED_LIST, list->name), list->size);
+	check_file(&check, MS_STORED_PUFFIN, &info->puffin, NULL);
+	for (size_t i = 0; i < manifests.count; i++) {
+		const struct ms_manifest *manifest = &manifests.items[i];
+
+		check_file(&check, MS_STORED_MANIFEST, &manifest->ref, manifest);
+		check_file(&check, MS_STORED_SKETCHES, &manifest->sketches, NULL);
+		for (size_t j = 0; j < manifest->group_count; j++)
+			check_file(&check, MS_STORED_SKETCHES, &manifest->groups[j], NULL);
+	}
+	ms_snapshot_destroy(check.snapshot);
+	ms_arena_release(&arena);
+	*sound = check.sound;
+	return check.status;
+}
+
+void ms_audit_release(struct ms_audit *audit)
+{
+	ms_verdict_release(&audit->verdict);
+	ms_intern_release(&audit->names);
+	free(audit->sound);
+}
+
+struct verification {
+	const struct ms_store *store;
+	struct ms_verdict *out;
+};
+
+static enum ms_status verify_head(void *context, const struct ms_head *head, struct ms_error *err)
+{
+	const struct verification *verification = context;
+	struct ms_audit audit = { verification->store, head };
+	enum ms_status status = MS_OK;
+	bool sound;
+
+	for (size_t i = head->history_count; i > 0 && status == MS_OK; i--)
+		status = ms_audit_snapshot(&audit, &head->history[i - 1], &sound, err);
+	if (status == MS_OK && audit.missed && ms_head_is_outdated(audit.store, head))
+		status = ms_fail(err, MS_ENOENT, "a snapshot expired while it was checked");
+	if (status == MS_OK) {
+		*verification->out = audit.verdict;
+		audit.verdict = (struct ms_verdict){ 0 };
+	}
+	ms_audit_release(&audit);
+	return status;
+}
+
+enum ms_status ms_store_verify(const struct ms_store *store, struct ms_verdict *out,
+			       struct ms_error *err)
+{
+	enum ms_status status =
+		ms_store_read(store, verify_head, &(struct verification){ store, out }, err);
+	struct ms_head head = { 0 };
+	struct ms_error again;
+
+	if (status == MS_ECORRUPT && ms_head_load(store, &head, &again) == MS_ECORRUPT) {
+		add_damage(out, ms_version_path(store->dir, head.version), again.message,
+			   head.version);
+		out->files = 1;
+		status = MS_OK;
+	}
+	ms_head_release(&head);
+	return status;
+}
+
+void ms_verdict_release(struct ms_verdict *verdict)
+{
+	free(verdict->damage);
+	ms_arena_release(&verdict->arena);
+	*verdict = (struct ms_verdict){ 0 };
+}
