@@ -17,9 +17,10 @@ struct ms_analysis {
 	const json_t *given; /* laid over the remembered options; may be NULL */
 	bool reset_options, full, allow_empty, pin, relocate;
 	bool creating; /* the snapshot's operation is "create" */
-	/* For a table without files. */
-	const char *empty_source;
 	struct ms_results *results; /* may be NULL */
+	/* If the results come from a cluster: the ms_settings_fingerprint that they were made
+	 * under, which must be the table's. Else 0. */
+	uint64_t results_fingerprint;
 	struct ms_pool *pool;
 	const struct ms_monitor *monitor;
 };
@@ -28,7 +29,8 @@ struct ms_alert {
 	const char *column, *path, *message;
 };
 
-/* Starts as { 0 }. After a failure, skipped has the bad files, if they were the cause. */
+/* Starts as { 0 }. After a failure, skipped has the bad files, if they were the cause. A reason
+ * that knows its line starts with "line N: ". */
 struct ms_report {
 	const char *table_name;
 	bool changed;

@@ -5,6 +5,9 @@
 #include "format/options.h"
 #include "schema/match.h"
 
+#define MS_MOST_NDV_BITS 20
+#define MS_DEFAULT_RETRIES 20
+
 enum ms_on_schema_change { MS_SCHEMA_MERGE, MS_SCHEMA_ALERT, MS_SCHEMA_FAIL };
 
 /* Each comment gives the JSON key and its values, where the field's name does not. */
@@ -26,6 +29,22 @@ struct ms_settings {
 /* Borrows json, which may be NULL. MS_EUSAGE for a bad value. */
 MS_CHECKED enum ms_status ms_settings_parse(struct ms_arena *arena, const json_t *json,
 					    struct ms_settings *out, struct ms_error *err);
+
+/* The options of one run. Starts as { 0 }. */
+struct ms_resolved {
+	json_t *remembered; /* given, laid over stored */
+	json_t *effective;  /* those, and ROOT/.drill.schema */
+	struct ms_settings settings;
+};
+
+/* stored and given may be NULL. The caller releases *out, also after a failure. */
+MS_CHECKED enum ms_status ms_settings_resolve(struct ms_arena *arena, const struct ms_root *root,
+					      const json_t *stored, const json_t *given,
+					      struct ms_resolved *out, struct ms_error *err);
+void ms_resolved_release(struct ms_resolved *resolved);
+
+/* Of all that changes what reading a file yields. */
+uint64_t ms_settings_fingerprint(const struct ms_settings *settings);
 
 /* Sets selected[i] for each column that gets statistics. */
 void ms_settings_select(const struct ms_settings *settings, const struct ms_columns *columns,

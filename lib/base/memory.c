@@ -146,6 +146,19 @@ char *ms_arena_printf(struct ms_arena *arena, const char *format, ...)
 	return copy;
 }
 
+void ms_arena_adopt(struct ms_arena *arena, struct ms_arena *other)
+{
+	struct ms_arena_block **end = &other->blocks;
+
+	if (!other->blocks)
+		return;
+	while (*end)
+		end = &(*end)->next;
+	*end = arena->blocks;
+	*arena = *other;
+	*other = (struct ms_arena){ 0 };
+}
+
 void ms_arena_reset(struct ms_arena *arena)
 {
 	size_t total = 0;

@@ -43,6 +43,8 @@ MS_NONNULL_RESULT char *ms_arena_copy(struct ms_arena *arena, const void *data, 
 MS_NONNULL_RESULT char *ms_arena_strdup(struct ms_arena *arena, const char *text);
 MS_NONNULL_RESULT char *ms_arena_printf(struct ms_arena *arena, const char *format, ...)
 	MS_PRINTF(2, 3);
+/* Moves other's allocations into arena, and leaves other empty. */
+void ms_arena_adopt(struct ms_arena *arena, struct ms_arena *other);
 /* Forgets every allocation and keeps the memory for the next batch. */
 void ms_arena_reset(struct ms_arena *arena);
 void ms_arena_release(struct ms_arena *arena);

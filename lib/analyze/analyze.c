@@ -1,0 +1,170 @@
+/* The course of an analysis, and whether there is anything to commit. */
+#include "analyze/work.h"
+
+#include "base/intern.h"
+
+struct run {
+	const struct ms_analysis *analysis;
+	struct ms_report *report;
+	struct ms_results *results;
+	struct ms_retry retry;
+	size_t attempts;
+	struct ms_intern read; /* hashes of paths, over all attempts */
+};
+
+static void count_files(struct run *run, const struct ms_work *work)
+{
+	struct ms_report *report = run->report;
+
+	report->files_removed = work->vanished;
+	report->files_deferred = work->deferred;
+	for (size_t i = 0; i < work->listing.count; i++) {
+		const struct ms_slot *slot = &work->slots[i];
+		struct ms_file file = work->listing.files[i];
+
+		if (slot->read)
+			ms_intern_word(&run->read, ms_hash(ms_bytes_of(file.path), 0));
+		if (slot->cover && ms_slot_is_new(work, slot))
+			++*(slot->old ? &report->files_changed : &report->files_added);
+		report->files_removed += slot->old && !slot->cover;
+		if (!slot->bad)
+			continue;
+		file.path = ms_arena_strdup(&report->arena, file.path);
+		*MS_PUSH(report->skipped, report->skipped_count) =
+			(struct ms_skipped){ file, ms_arena_strdup(&report->arena, slot->bad) };
+	}
+	report->files_read = run->read.count;
+}
+
+static bool skips_differ(const struct ms_work *work, const struct ms_report *report)
+{
+	if (work->old->skipped_count != report->skipped_count)
+		return true;
+	for (size_t i = 0; i < report->skipped_count; i++) {
+		const struct ms_file *was = &work->old->skipped[i].file, *is = &report->skipped[i].file;
+
+		if (strcmp(was->path, is->path) != 0 ||
+		    !ms_file_unchanged(was, is, work->settings->trust_mtime))
+			return true;
+	}
+	return false;
+}
+
+static bool has_news(const struct ms_work *work, const struct ms_report *report)
+{
+	return !work->old_holds || report->files_added || report->files_changed ||
+	       report->files_removed || skips_differ(work, report) ||
+	       !json_equal(work->old->options, work->options.remembered) ||
+	       !ms_frame_equal(&work->old_frame, &work->frame) ||
+	       (work->analysis->relocate && strcmp(work->old->root, work->store->home) != 0);
+}
+
+static enum ms_status check_listing(const struct ms_work *work, struct ms_error *err)
+{
+	const char *root = work->store->root.spelled;
+
+	if (work->listing.count || work->analysis->allow_empty || (work->old && !work->old->info.files))
+		return MS_OK;
+	if (work->old)
+		return ms_fail(err, MS_EIO,
+			       "%s: the table had files and now has none, as after a lost mount; "
+			       "--allow-empty records that",
+			       root);
+	return ms_fail(err, MS_EIO, "%s: no data files%s", root,
+		       work->settings->format.include.count || work->settings->format.exclude.count
+			       ? " are left by --include and --exclude"
+			       : " (names that start with _ or . do not count)");
+}
+
+static enum ms_status check_results(struct run *run, const struct ms_work *work,
+				    struct ms_error *err)
+{
+	uint64_t made_under = run->analysis->results_fingerprint;
+
+	if (run->attempts++ || !made_under || made_under == ms_settings_fingerprint(work->settings))
+		return MS_OK;
+	return ms_fail(err, MS_EUSAGE,
+		       "%s: the results were made under other options; "
+		       "give --commit the same ones as --plan",
+		       work->store->root.spelled);
+}
+
+static enum ms_status conclude(struct ms_work *work, const struct ms_head *head,
+			       struct ms_report *report, struct ms_error *err)
+{
+	struct ms_snapshot *next = ms_work_snapshot(work, report);
+	const struct ms_snapshot *result = work->old;
+	bool news = has_news(work, report);
+	enum ms_status status = MS_OK;
+
+	if (news || (work->analysis->pin && !work->old->info.pinned)) {
+		if (!news)
+			next->info.operation = MS_OP_RETAIN;
+		if ((status = ms_work_check(work, report, err)) == MS_OK)
+			status = ms_work_commit(work, head, next, err);
+		report->changed = status == MS_OK;
+		result = next;
+	}
+	report->table_name = ms_arena_strdup(&report->arena, result->table_name);
+	report->snapshot = result->info.id;
+	report->rows = result->info.rows;
+	report->files = result->info.files;
+	ms_snapshot_destroy(next);
+	return status;
+}
+
+static enum ms_status do_work(struct run *run, struct ms_work *work, const struct ms_head *head,
+			      struct ms_error *err)
+{
+	struct ms_report *report = run->report;
+
+	if (ms_work_start(work, run->analysis, head, run->results, err) != MS_OK ||
+	    check_results(run, work, err) != MS_OK || check_listing(work, err) != MS_OK)
+		return ms_error_status(err);
+	run->retry.attempts = work->settings->retries;
+	if (ms_work_gather(work, err) != MS_OK)
+		return ms_error_status(err);
+	count_files(run, work);
+	if (report->skipped_count && !work->settings->skip_bad_files)
+		return ms_fail(err, MS_ESCHEMA,
+			       "%s: nothing was committed; --on-bad-file skip leaves %s out",
+			       work->store->root.spelled,
+			       report->skipped_count == 1 ? "that file" : "those files");
+	return conclude(work, head, report, err);
+}
+
+static enum ms_status attempt(void *context, const struct ms_head *head, struct ms_error *err)
+{
+	struct run *run = context;
+	struct ms_work work;
+	enum ms_status status;
+
+	ms_report_release(run->report);
+	status = do_work(run, &work, head, err);
+	ms_work_release(&work);
+	return status;
+}
+
+enum ms_status ms_analyze(const struct ms_analysis *analysis, struct ms_report *out,
+			  struct ms_error *err)
+{
+	struct run run = { analysis, out, analysis->results,
+			   { MS_DEFAULT_RETRIES, .after_unknown = true, .replace_damaged = analysis->full } };
+	enum ms_status status;
+
+	if (!run.results)
+		run.results = ms_results_new(analysis->store->root.fs);
+	status = ms_store_update(analysis->store, &run.retry, attempt, &run, err);
+	if (!analysis->results)
+		ms_results_destroy(run.results);
+	ms_intern_release(&run.read);
+	return status;
+}
+
+void ms_report_release(struct ms_report *report)
+{
+	free(report->skipped);
+	free(report->alerts);
+	ms_arena_release(&report->arena);
+	*report = (struct ms_report){ 0 };
+}

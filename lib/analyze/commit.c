@@ -1,0 +1,167 @@
+/* Making the snapshot: its names, the table's statistics, and the transaction. */
+#include "analyze/work.h"
+
+#include "analyze/sketches.h"
+
+struct union_job {
+	const struct ms_work *work;
+	const struct ms_snapshot *next;
+	const struct ms_manifests *manifests;
+	struct ms_sketches *sketches;
+	struct loaded {
+		struct ms_bytes *packed;
+		struct ms_arena arena;
+	} *loaded;
+};
+
+static void name_table(struct ms_snapshot *next, const char *name, const char *home)
+{
+	const char *last = strrchr(home, '/'), *parent = memrchr(home, '/', (size_t)(last - home));
+	const char *dot = name ? strrchr(name, '.') : NULL;
+
+	if (dot)
+		next->schema_name = ms_arena_copy(&next->arena, name, (size_t)(dot - name));
+	else if (parent)
+		next->schema_name = ms_arena_copy(&next->arena, parent + 1, (size_t)(last - parent - 1));
+	else
+		next->schema_name = "root";
+	next->table_name = ms_arena_strdup(&next->arena, dot ? dot + 1 : name ? name : last + 1);
+}
+
+struct ms_snapshot *ms_work_snapshot(const struct ms_work *work, const struct ms_report *report)
+{
+	struct ms_snapshot *next = ms_snapshot_new();
+
+	next->info = (struct ms_snapshot_info){
+		.operation = work->analysis->creating ? MS_OP_CREATE : MS_OP_ANALYZE,
+		.pinned = work->analysis->pin,
+		.files_added = report->files_added,
+		.files_changed = report->files_changed,
+		.files_removed = report->files_removed,
+	};
+	name_table(next, work->settings->name, work->store->home);
+	next->source = work->source;
+	next->root = work->store->home;
+	next->options = json_incref(work->options.remembered);
+	next->fingerprint = work->settings->format.fingerprint;
+	next->ndv_bits = work->frame.ndv_bits;
+	next->row_group_stats = work->frame.row_group_stats;
+	next->schema = work->frame.schema;
+	next->columns = work->frame.columns;
+	next->stats = ms_arena_alloc(&next->arena, next->columns.count, sizeof(*next->stats));
+	next->skipped = report->skipped;
+	next->skipped_count = report->skipped_count;
+	return next;
+}
+
+static void sum_up(const struct ms_frame *frame, const struct ms_manifests *manifests,
+		   struct ms_snapshot *next)
+{
+	const struct ms_columns *columns = &frame->columns;
+	struct ms_summary *summaries = ms_alloc(columns->count, sizeof(*summaries));
+
+	for (size_t i = 0; i < manifests->count; i++) {
+		const struct ms_manifest *manifest = &manifests->items[i];
+		struct ms_cursor in = ms_cursor_on(manifest->summaries);
+
+		next->info.files += manifest->files;
+		next->info.rows += manifest->rows;
+		next->bytes += manifest->bytes;
+		if (i == 0 || manifest->last_modified_ns > next->last_modified_ns)
+			next->last_modified_ns = manifest->last_modified_ns;
+		ms_summaries_unpack(&in, columns, manifest->rows, summaries);
+		for (size_t k = 0; k < columns->count; k++)
+			ms_summary_merge(&next->stats[k].summary, &summaries[k],
+					 &columns->items[k].field->type);
+	}
+	for (size_t k = 0; k < columns->count; k++)
+		if (!frame->selected[k])
+			next->stats[k].summary = ms_summary_unknown(next->info.rows);
+	free(summaries);
+}
+
+static enum ms_status load_union(void *context, size_t index, struct ms_error *err)
+{
+	struct union_job *job = context;
+	struct loaded *loaded = &job->loaded[index];
+
+	loaded->packed = ms_arena_alloc(&loaded->arena, job->sketches->count, sizeof(struct ms_bytes));
+	return ms_sketches_read(job->work->store, job->next, &job->manifests->items[index].sketches,
+				&loaded->arena, loaded->packed, err);
+}
+
+static enum ms_status merge_union(void *context, size_t index, struct ms_error *err)
+{
+	struct union_job *job = context;
+	enum ms_status status = ms_sketches_merge(job->sketches, job->loaded[index].packed,
+						  job->work->analysis->pool, err);
+
+	ms_arena_release(&job->loaded[index].arena);
+	return status;
+}
+
+static enum ms_status unite(struct union_job *job, struct ms_error *err)
+{
+	size_t count = job->next->ndv_bits ? job->manifests->count : 0;
+	enum ms_status status;
+
+	job->loaded = ms_alloc(count, sizeof(*job->loaded));
+	status = ms_pool_run_ordered(job->work->analysis->pool, count, load_union, merge_union, job,
+				     err);
+	for (size_t i = 0; i < count; i++)
+		ms_arena_release(&job->loaded[i].arena);
+	free(job->loaded);
+	return status;
+}
+
+static void estimate(const struct ms_sketches *sketches, struct ms_snapshot *next)
+{
+	struct ms_value bounds[MS_STORED_BUCKETS + 1];
+
+	for (size_t i = 0; i < sketches->count; i++) {
+		struct ms_column_stats *stats = &next->stats[i];
+		struct ms_sketch *sketch = sketches->items[i];
+
+		stats->ndv = sketch ? ms_sketch_distinct(sketch, &stats->ndv_exact) : MS_UNKNOWN;
+		if (sketch && ms_sketch_quantiles(sketch, &stats->summary, MS_STORED_BUCKETS, bounds))
+			stats->quantiles = memcpy(ms_arena_take(&next->arena, sizeof(bounds)), bounds,
+						  sizeof(bounds));
+	}
+}
+
+static enum ms_status fill_and_commit(struct ms_work *work, struct ms_txn *txn,
+				      struct ms_snapshot *next, struct ms_error *err)
+{
+	struct ms_commit_options options = { work->settings->keep,
+					     .single_writer = work->settings->single_writer,
+					     .monitor = work->analysis->monitor };
+	struct ms_sketches sketches = ms_sketches_new(&work->frame);
+	struct ms_manifests manifests;
+	enum ms_status status = ms_work_write(work, txn, &manifests, err);
+
+	if (status == MS_OK) {
+		sum_up(&work->frame, &manifests, next);
+		status = unite(&(struct union_job){ work, next, &manifests, &sketches }, err);
+	}
+	if (status == MS_OK) {
+		estimate(&sketches, next);
+		status = ms_txn_commit(txn, &manifests, sketches.items, &options, err);
+	}
+	ms_sketches_release(&sketches);
+	return status;
+}
+
+enum ms_status ms_work_commit(struct ms_work *work, const struct ms_head *head,
+			      struct ms_snapshot *next, struct ms_error *err)
+{
+	struct ms_txn *txn = NULL;
+	enum ms_status status = ms_txn_begin(&txn, work->store, head, next, err);
+
+	if (status == MS_OK && !ms_txn_can_keep_manifests(txn) &&
+	    (status = ms_work_open_all(work, err)) == MS_OK)
+		status = ms_work_remap(work, err);
+	if (status == MS_OK)
+		status = fill_and_commit(work, txn, next, err);
+	ms_txn_destroy(txn);
+	return status;
+}

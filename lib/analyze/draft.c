@@ -1,0 +1,82 @@
+#include "analyze/draft.h"
+
+void ms_draft_start(struct ms_draft *draft, struct ms_results *results,
+		    const struct ms_frame *frame)
+{
+	draft->results = results;
+	draft->part.frame = ms_results_frame(results, frame);
+	draft->sketches = ms_sketches_new(draft->part.frame);
+}
+
+static struct ms_bytes pack_summaries(struct ms_draft *draft, const struct ms_entry *entry,
+				      const struct ms_summary *summaries, size_t pieces)
+{
+	const struct ms_frame *frame = draft->part.frame;
+	size_t columns = frame->columns.count;
+	struct ms_summary *whole = ms_alloc(columns, sizeof(*whole));
+	struct ms_buf packed = { 0 };
+	struct ms_bytes kept;
+
+	for (size_t piece = 0; piece < pieces; piece++)
+		for (size_t i = 0; i < columns; i++)
+			ms_summary_merge(&whole[i], &summaries[piece * columns + i],
+					 &frame->columns.items[i].field->type);
+	for (size_t block = 0; block < ms_entry_blocks(entry, frame); block++)
+		ms_block_pack(&packed, frame, block ? summaries + (block - 1) * columns : whole,
+			      ms_entry_block_rows(entry, block));
+	kept = ms_bytes_at(ms_arena_copy(&draft->arena, packed.data, packed.size), packed.size);
+	ms_buf_release(&packed);
+	free(whole);
+	return kept;
+}
+
+void ms_draft_add(struct ms_draft *draft, const struct ms_source *source,
+		  const struct ms_file *file, int64_t rows, const struct ms_summary *summaries,
+		  size_t pieces)
+{
+	struct ms_entry *entry = MS_PUSH(draft->part.entries, draft->part.count);
+
+	draft->part.source = source->format->name;
+	draft->part.fingerprint = source->file.options->fingerprint;
+	*entry = (struct ms_entry){ *file, rows, ms_results_own(draft->results, &source->schema) };
+	entry->file.path = ms_arena_strdup(&draft->arena, file->path);
+	if (source->format->columnar && pieces) {
+		size_t size = pieces * sizeof(*entry->row_groups);
+
+		entry->row_group_count = pieces;
+		entry->row_groups =
+			memcpy(ms_arena_take(&draft->arena, size), source->file.splits, size);
+	}
+	entry->summaries = pack_summaries(draft, entry, summaries, pieces);
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+	return strcmp(((const struct ms_entry *)a)->file.path,
+		      ((const struct ms_entry *)b)->file.path);
+}
+
+enum ms_status ms_draft_finish(struct ms_draft *draft, struct ms_pool *pool,
+			       const struct ms_part **out, struct ms_error *err)
+{
+	struct ms_bytes *packed =
+		ms_arena_alloc(&draft->arena, draft->sketches.count, sizeof(*packed));
+	enum ms_status status = MS_OK;
+
+	*out = NULL;
+	if (draft->part.count)
+		qsort(draft->part.entries, draft->part.count, sizeof(struct ms_entry), compare_entries);
+	if (draft->part.count &&
+	    (status = ms_sketches_pack(&draft->sketches, pool, &draft->arena, packed, err)) == MS_OK)
+		status = ms_results_add(draft->results, &draft->part, packed, out, err);
+	ms_draft_release(draft);
+	return status;
+}
+
+void ms_draft_release(struct ms_draft *draft)
+{
+	ms_sketches_release(&draft->sketches);
+	ms_arena_release(&draft->arena);
+	free(draft->part.entries);
+	*draft = (struct ms_draft){ 0 };
+}

@@ -1,0 +1,33 @@
+/* Folding a top-level field's vectors, with those of its structs' fields. */
+#ifndef MS_ANALYZE_FOLDS_H
+#define MS_ANALYZE_FOLDS_H
+
+#include "schema/match.h"
+#include "stats/fold.h"
+
+/* folds has one, or NULL, for the column of the vector and for each that follows. Returns how
+ * many columns the vector stands for. */
+static inline size_t ms_folds_add(struct ms_fold *const *folds, const struct ms_vector *vector)
+{
+	size_t count = 1;
+
+	if (*folds)
+		ms_fold_add(*folds, vector);
+	for (size_t i = 0; vector->type->kind == MS_STRUCT && i < vector->type->children.count; i++)
+		count += ms_folds_add(folds + count, &vector->children[i]);
+	return count;
+}
+
+/* For each top-level field the index of its column, and then the number of columns. */
+static inline size_t *ms_field_starts(struct ms_arena *arena, const struct ms_schema *schema,
+				      const struct ms_columns *columns)
+{
+	size_t *starts = ms_arena_alloc(arena, schema->count + 1, sizeof(*starts));
+
+	for (size_t i = columns->count; i-- > 0;)
+		starts[columns->items[i].top] = i;
+	starts[schema->count] = columns->count;
+	return starts;
+}
+
+#endif

@@ -1,0 +1,148 @@
+#include "analyze/frame.h"
+
+#include "base/intern.h"
+#include "base/text.h"
+#include "schema/serial.h"
+
+static struct ms_frame frame_of(struct ms_arena *arena, const struct ms_schema *schema)
+{
+	struct ms_frame frame = { *schema, ms_columns_of(arena, schema) };
+
+	frame.selected = ms_arena_alloc(arena, frame.columns.count, sizeof(*frame.selected));
+	return frame;
+}
+
+struct ms_frame ms_frame_make(struct ms_arena *arena, const struct ms_schema *schema,
+			      const struct ms_settings *settings)
+{
+	struct ms_frame frame = frame_of(arena, schema);
+
+	ms_settings_select(settings, &frame.columns, frame.selected);
+	frame.ndv_bits = settings->ndv_bits;
+	frame.row_group_stats = settings->row_group_stats;
+	return frame;
+}
+
+struct ms_frame ms_frame_of_snapshot(struct ms_arena *arena, const struct ms_snapshot *snapshot)
+{
+	struct ms_frame frame = frame_of(arena, &snapshot->schema);
+
+	for (size_t i = 0; i < frame.columns.count; i++)
+		frame.selected[i] = ms_summary_known(&snapshot->stats[i].summary);
+	frame.ndv_bits = snapshot->ndv_bits;
+	frame.row_group_stats = snapshot->row_group_stats;
+	return frame;
+}
+
+void ms_frame_pack(struct ms_buf *out, const struct ms_frame *frame)
+{
+	ms_schema_pack(out, &frame->schema);
+	for (size_t i = 0; i < frame->columns.count; i++)
+		ms_pack_long(out, frame->selected[i]);
+	ms_pack_long(out, frame->ndv_bits);
+	ms_pack_long(out, frame->row_group_stats);
+}
+
+struct ms_frame ms_frame_unpack(struct ms_arena *arena, struct ms_cursor *in)
+{
+	struct ms_schema schema = ms_schema_unpack(arena, in);
+	struct ms_frame frame = frame_of(arena, in->damaged ? &(struct ms_schema){ 0 } : &schema);
+
+	for (size_t i = 0; i < frame.columns.count; i++)
+		frame.selected[i] = ms_unpack_size(in, 1);
+	frame.ndv_bits = (unsigned)ms_unpack_size(in, MS_MOST_NDV_BITS);
+	frame.row_group_stats = ms_unpack_size(in, 1);
+	return frame;
+}
+
+bool ms_frame_equal(const struct ms_frame *a, const struct ms_frame *b)
+{
+	return a->ndv_bits == b->ndv_bits && a->row_group_stats == b->row_group_stats &&
+	       ms_schema_equal(&a->schema, &b->schema) &&
+	       memcmp(a->selected, b->selected, a->columns.count * sizeof(*a->selected)) == 0;
+}
+
+/* A hash of the names that differ from another only by case. Which column a file's "a" belongs
+ * to depends on them. */
+static uint64_t hash_twins(const struct ms_columns *columns)
+{
+	struct ms_intern folded = { 0 };
+	size_t *firsts = ms_alloc(columns->count, sizeof(*firsts));
+	uint64_t hash = 0;
+
+	for (size_t i = 0; i < columns->count; i++) {
+		const char *name = columns->items[i].name;
+		uint32_t known = folded.count;
+		uint32_t number = ms_intern_word(&folded, ms_text_hash_fold(name));
+
+		if (number == known)
+			firsts[number] = i;
+		else
+			hash = ms_hash(ms_bytes_of(columns->items[firsts[number]].name),
+				       ms_hash(ms_bytes_of(name), hash));
+	}
+	ms_intern_release(&folded);
+	free(firsts);
+	return hash;
+}
+
+/* found is as ms_columns_match gives it. */
+static size_t map_column(const struct ms_frame *from, const struct ms_frame *to,
+			 const size_t *found, size_t column)
+{
+	const struct ms_type *wanted = &to->columns.items[column].field->type, *had;
+	size_t above = column;
+
+	while (above != MS_ABSENT && found[above] == MS_ABSENT)
+		above = to->columns.items[above].parent;
+	if (above == MS_ABSENT || wanted->kind == MS_NULL)
+		return MS_MAP_NULLS;
+	had = &from->columns.items[found[above]].field->type;
+	if (had->kind == MS_NULL)
+		return MS_MAP_NULLS;
+	/* An object that was read as text hides its fields. */
+	if (above != column)
+		return had->kind == MS_STRUCT ? MS_MAP_NULLS : MS_MAP_MISSING;
+	if (!from->selected[found[column]] || from->ndv_bits < to->ndv_bits)
+		return MS_MAP_MISSING;
+	if (ms_type_is_nested(wanted) ? had->kind != wanted->kind : !ms_type_equal(had, wanted))
+		return MS_MAP_MISSING;
+	return found[column];
+}
+
+struct ms_mapping ms_frame_map(struct ms_arena *arena, const struct ms_frame *from,
+			       const struct ms_frame *to)
+{
+	size_t count = to->columns.count, *found = ms_alloc(count, sizeof(*found));
+	struct ms_mapping mapping = { from, ms_arena_alloc(arena, count, sizeof(size_t)),
+				      .identical = ms_frame_equal(from, to) };
+	bool comparable =
+		mapping.identical || hash_twins(&from->columns) == hash_twins(&to->columns);
+
+	ms_columns_match(&to->columns, &from->columns, found);
+	for (size_t i = 0; i < count; i++) {
+		size_t *place = &mapping.columns[i];
+
+		if (!to->selected[i])
+			*place = MS_MAP_UNWANTED;
+		else
+			*place = comparable ? map_column(from, to, found, i) : MS_MAP_MISSING;
+		mapping.missing += *place == MS_MAP_MISSING;
+		mapping.found += *place < MS_MAP_UNWANTED;
+	}
+	free(found);
+	return mapping;
+}
+
+bool ms_settings_ask_more(const struct ms_settings *settings, const struct ms_snapshot *snapshot)
+{
+	struct ms_arena arena = { 0 };
+	struct ms_frame had = ms_frame_of_snapshot(&arena, snapshot);
+	struct ms_frame wanted = ms_frame_make(&arena, &snapshot->schema, settings);
+	bool more = snapshot->fingerprint != settings->format.fingerprint ||
+		    wanted.row_group_stats > had.row_group_stats ||
+		    ms_frame_map(&arena, &had, &wanted).missing;
+
+	ms_arena_release(&arena);
+	return more;
+}

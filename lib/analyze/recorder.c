@@ -1,0 +1,127 @@
+#include "analyze/recorder.h"
+
+#include "analyze/draft.h"
+#include "analyze/folds.h"
+
+/* A part may not cross manifests, and small parts leave room to cut between them. */
+#define MOST_FILES (MS_MANIFEST_FILES / 4)
+
+struct ms_recorder {
+	struct ms_results *results;
+	const struct ms_root *root;
+	const struct ms_settings *settings;
+	struct ms_frame frame;
+	size_t *starts;
+	struct ms_arena arena;
+
+	struct ms_draft draft;
+	struct ms_fold **folds;
+	uint64_t bytes;
+	struct ms_buf summaries; /* of the open file's row groups */
+	size_t row_groups;
+};
+
+static void start_draft(struct ms_recorder *recorder)
+{
+	const struct ms_frame *frame = &recorder->frame;
+
+	ms_draft_start(&recorder->draft, recorder->results, frame);
+	for (size_t i = 0; i < frame->columns.count; i++)
+		if (frame->selected[i])
+			recorder->folds[i] = ms_fold_new(&frame->columns.items[i].field->type,
+							 recorder->draft.sketches.items[i]);
+	recorder->bytes = 0;
+}
+
+static void destroy_folds(struct ms_recorder *recorder)
+{
+	for (size_t i = 0; i < recorder->frame.columns.count; i++)
+		ms_fold_destroy(recorder->folds[i]);
+}
+
+struct ms_recorder *ms_recorder_new(struct ms_results *results, const struct ms_root *root,
+				    const struct ms_settings *settings,
+				    const struct ms_schema *schema)
+{
+	struct ms_recorder *recorder = ms_alloc(1, sizeof(*recorder));
+	struct ms_frame *frame = &recorder->frame;
+
+	*recorder = (struct ms_recorder){ results, root, settings };
+	*frame = ms_frame_make(&recorder->arena, schema, settings);
+	recorder->starts = ms_field_starts(&recorder->arena, schema, &frame->columns);
+	recorder->folds =
+		ms_arena_alloc(&recorder->arena, frame->columns.count, sizeof(*recorder->folds));
+	start_draft(recorder);
+	return recorder;
+}
+
+void ms_recorder_destroy(struct ms_recorder *recorder)
+{
+	if (!recorder)
+		return;
+	destroy_folds(recorder);
+	ms_draft_release(&recorder->draft);
+	ms_buf_release(&recorder->summaries);
+	ms_arena_release(&recorder->arena);
+	free(recorder);
+}
+
+void ms_recorder_add(struct ms_recorder *recorder, size_t field, const struct ms_vector *vector)
+{
+	ms_folds_add(&recorder->folds[recorder->starts[field]], vector);
+}
+
+void ms_recorder_end_row_group(struct ms_recorder *recorder)
+{
+	for (size_t i = 0; i < recorder->frame.columns.count; i++) {
+		struct ms_summary summary = ms_summary_unknown(0);
+
+		if (recorder->folds[i])
+			ms_fold_finish(recorder->folds[i], &summary);
+		ms_buf_add(&recorder->summaries, &summary, sizeof(summary));
+	}
+	recorder->row_groups++;
+}
+
+enum ms_status ms_recorder_flush(struct ms_recorder *recorder, struct ms_error *err)
+{
+	const struct ms_part *part;
+	enum ms_status status;
+
+	destroy_folds(recorder);
+	status = ms_draft_finish(&recorder->draft, NULL, &part, err);
+	start_draft(recorder);
+	return status;
+}
+
+static void add_file(struct ms_recorder *recorder, const struct ms_source *source, const char *path)
+{
+	const struct ms_stat *stat = &source->file.input.stat;
+	int64_t rows = 0;
+
+	for (size_t i = 0; i < source->file.split_count; i++)
+		rows += source->file.splits[i].rows;
+	ms_draft_add(&recorder->draft, source,
+		     &(struct ms_file){ path, stat->size, stat->mtime_ns, stat->ctime_ns }, rows,
+		     (const void *)recorder->summaries.data, recorder->row_groups);
+	recorder->bytes += stat->size;
+	recorder->summaries.size = recorder->row_groups = 0;
+}
+
+enum ms_status ms_recorder_end_file(struct ms_recorder *recorder, const char *path,
+				    struct ms_error *err)
+{
+	struct ms_source *source;
+	enum ms_status status = ms_source_open(&source, recorder->root, path,
+					       &recorder->settings->format, NULL, err);
+
+	if (status == MS_OK && source->file.split_count != recorder->row_groups)
+		status = ms_fail(err, MS_ECORRUPT, "%s: it is not as it was written", source->label);
+	if (status == MS_OK)
+		add_file(recorder, source, path);
+	ms_source_close(source);
+	if (status == MS_OK &&
+	    (recorder->bytes >= MS_GROUP_BYTES || recorder->draft.part.count == MOST_FILES))
+		status = ms_recorder_flush(recorder, err);
+	return status;
+}

@@ -1,0 +1,211 @@
+#include "analyze/results.h"
+
+#include <pthread.h>
+
+#include "base/intern.h"
+#include "schema/serial.h"
+
+/* Sketches grow with the data, so past this they wait in a temporary file. */
+#define MOST_HELD_BYTES ((uint64_t)16 << 20)
+
+struct ms_results {
+	struct ms_fs *fs;
+	pthread_mutex_t lock;
+	struct ms_arena arena;
+
+	struct ms_intern packed_frames, packed_owns;
+	struct ms_frame **frames;
+	struct ms_own_schema **owns;
+	size_t frame_count, own_count;
+
+	const struct ms_part **parts;
+	size_t count;
+
+	uint64_t held, spooled;
+	struct ms_input spool;
+};
+
+struct ms_results *ms_results_new(struct ms_fs *fs)
+{
+	struct ms_results *results = ms_alloc(1, sizeof(*results));
+
+	results->fs = fs;
+	pthread_mutex_init(&results->lock, NULL);
+	return results;
+}
+
+void ms_results_destroy(struct ms_results *results)
+{
+	if (!results)
+		return;
+	ms_input_close(&results->spool);
+	ms_intern_release(&results->packed_frames);
+	ms_intern_release(&results->packed_owns);
+	ms_arena_release(&results->arena);
+	pthread_mutex_destroy(&results->lock);
+	free(results->frames);
+	free(results->owns);
+	free(results->parts);
+	free(results);
+}
+
+const struct ms_frame *ms_results_frame(struct ms_results *results, const struct ms_frame *frame)
+{
+	struct ms_buf packed = { 0 };
+	uint32_t number;
+
+	ms_frame_pack(&packed, frame);
+	pthread_mutex_lock(&results->lock);
+	number = ms_intern_bytes(&results->packed_frames, ms_buf_bytes(&packed));
+	if (number == results->frame_count) {
+		struct ms_frame *copy = ms_arena_alloc(&results->arena, 1, sizeof(*copy));
+
+		*copy = *frame;
+		copy->schema = ms_schema_copy(&results->arena, &frame->schema);
+		copy->columns = ms_columns_of(&results->arena, &copy->schema);
+		copy->selected = (bool *)ms_arena_copy(&results->arena, frame->selected,
+						       frame->columns.count * sizeof(bool));
+		*MS_PUSH(results->frames, results->frame_count) = copy;
+	}
+	frame = results->frames[number];
+	pthread_mutex_unlock(&results->lock);
+	ms_buf_release(&packed);
+	return frame;
+}
+
+const struct ms_own_schema *ms_results_own(struct ms_results *results,
+					   const struct ms_schema *schema)
+{
+	struct ms_buf packed = { 0 };
+	struct ms_own_schema *own;
+	uint32_t number;
+
+	ms_schema_pack(&packed, schema);
+	pthread_mutex_lock(&results->lock);
+	number = ms_intern_bytes(&results->packed_owns, ms_buf_bytes(&packed));
+	if (number == results->own_count) {
+		own = ms_arena_alloc(&results->arena, 1, sizeof(*own));
+		own->schema = ms_schema_copy(&results->arena, schema);
+		own->packed = results->packed_owns.bytes[number];
+		*MS_PUSH(results->owns, results->own_count) = own;
+	}
+	own = results->owns[number];
+	pthread_mutex_unlock(&results->lock);
+	ms_buf_release(&packed);
+	return own;
+}
+
+static struct ms_part *copy_part(struct ms_arena *arena, const struct ms_part *part)
+{
+	struct ms_part *copy = ms_arena_alloc(arena, 1, sizeof(*copy));
+
+	*copy = *part;
+	copy->entries = ms_arena_take(arena, part->count * sizeof(*copy->entries));
+	for (size_t i = 0; i < part->count; i++) {
+		struct ms_entry *entry = &copy->entries[i];
+		size_t size = part->entries[i].row_group_count * sizeof(*entry->row_groups);
+
+		*entry = part->entries[i];
+		entry->file.path = ms_arena_strdup(arena, entry->file.path);
+		entry->summaries.data = (uint8_t *)ms_arena_copy(arena, entry->summaries.data,
+								 entry->summaries.size);
+		if (size)
+			entry->row_groups =
+				memcpy(ms_arena_take(arena, size), entry->row_groups, size);
+	}
+	return copy;
+}
+
+/* The caller holds the lock. */
+static enum ms_status keep_sketches(struct ms_results *results, struct ms_part *part,
+				    struct ms_bytes sketches, struct ms_error *err)
+{
+	struct ms_fs *fs = results->fs;
+	int code = 0;
+
+	part->size = sketches.size;
+	if (results->held + sketches.size <= MOST_HELD_BYTES) {
+		part->held = (uint8_t *)ms_arena_copy(&results->arena, sketches.data, sketches.size);
+		results->held += sketches.size;
+		return MS_OK;
+	}
+	if (!results->spool.fs && !(code = fs->scratch(fs, &results->spool.fd)))
+		results->spool = (struct ms_input){ fs, results->spool.fd, { .size = UINT64_MAX } };
+	if (!code)
+		code = fs->write(fs, results->spool.fd, sketches.data, sketches.size,
+				 results->spooled);
+	if (code) {
+		ms_error_set_errno(err, code, "cannot write a temporary file");
+		return ms_fail(err, MS_EIO, "%s; TMPDIR says where it goes", err->message);
+	}
+	part->offset = results->spooled;
+	results->spooled += sketches.size;
+	return MS_OK;
+}
+
+enum ms_status ms_results_add(struct ms_results *results, const struct ms_part *part,
+			      const struct ms_bytes *packed, const struct ms_part **out,
+			      struct ms_error *err)
+{
+	struct ms_buf sketches = { 0 };
+	struct ms_part *copy;
+	enum ms_status status;
+
+	for (size_t i = 0; part->frame->ndv_bits && i < part->frame->columns.count; i++)
+		ms_pack_bytes(&sketches, packed[i]);
+	pthread_mutex_lock(&results->lock);
+	*out = copy = copy_part(&results->arena, part);
+	if ((status = keep_sketches(results, copy, ms_buf_bytes(&sketches), err)) == MS_OK)
+		*MS_PUSH(results->parts, results->count) = copy;
+	pthread_mutex_unlock(&results->lock);
+	ms_buf_release(&sketches);
+	return status;
+}
+
+enum ms_status ms_results_sketches(const struct ms_results *results, const struct ms_part *part,
+				   struct ms_arena *arena, struct ms_bytes *packed,
+				   struct ms_error *err)
+{
+	struct ms_cursor in = ms_cursor_on(ms_bytes_at(part->held, part->size));
+
+	if (!part->held) {
+		void *data = ms_arena_take(arena, part->size);
+
+		if (ms_input_read(&results->spool, data, part->size, part->offset, err) != MS_OK)
+			return ms_wrap(err, "a temporary file");
+		in.at = data;
+	}
+	for (size_t i = 0; i < part->frame->columns.count; i++)
+		packed[i] = ms_unpack_bytes(&in);
+	return MS_OK;
+}
+
+/* Of parts that start alike, the longest comes first. */
+static int compare_parts(const void *left, const void *right)
+{
+	const struct ms_part *a = *(const struct ms_part *const *)left;
+	const struct ms_part *b = *(const struct ms_part *const *)right;
+	int order = strcmp(a->entries->file.path, b->entries->file.path);
+
+	return order ? order : (a->count < b->count) - (a->count > b->count);
+}
+
+const struct ms_part *const *ms_results_parts(struct ms_results *results, size_t *count)
+{
+	if ((*count = results->count))
+		qsort(results->parts, results->count, sizeof(*results->parts), compare_parts);
+	return results->parts;
+}
+
+void ms_block_pack(struct ms_buf *out, const struct ms_frame *frame,
+		   const struct ms_summary *summaries, int64_t rows)
+{
+	for (size_t i = 0; i < frame->columns.count; i++) {
+		struct ms_summary summary =
+			frame->selected[i] ? summaries[i] : ms_summary_unknown(rows);
+
+		if (!frame->ndv_bits)
+			summary.width = MS_UNKNOWN;
+		ms_summary_pack(out, &summary, &frame->columns.items[i].field->type);
+	}
+}

@@ -1,0 +1,101 @@
+/* Sharing tasks out among threads. */
+#include <time.h>
+
+#include "analyze/task.h"
+#include "base/clock.h"
+
+/* The cuts depend on the files alone, and aim at this many tasks. */
+#define SHARES 32
+#define FEWEST_FILES 32
+#define FEWEST_BYTES ((uint64_t)1 << 20)
+
+#define SECOND INT64_C(1000000000)
+/* A kernel stamps files with a clock that moves every 10 ms at worst; FAT's moves every 2 s. */
+#define FINE_TICK (11 * SECOND / 1000)
+#define COARSE_TICK (2 * SECOND)
+
+struct schedule {
+	const struct ms_reading *reading;
+	struct ms_tasks tasks;
+	struct ms_meter meter;
+};
+
+void ms_tasks_cut(struct ms_tasks *tasks, struct ms_errand *errands, size_t count,
+		  size_t most_files, uint64_t most_bytes)
+{
+	struct ms_task *task = NULL;
+	uint64_t bytes = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		bytes += errands[i].file.size;
+		if (!task || task->count == most_files || bytes > most_bytes) {
+			task = MS_PUSH(tasks->items, tasks->count);
+			task->errands = &errands[i];
+			bytes = errands[i].file.size;
+		}
+		task->count++;
+	}
+}
+
+static int64_t tick_left(int64_t stamp, int64_t now)
+{
+	int64_t tick = stamp % SECOND ? FINE_TICK : COARSE_TICK;
+
+	return stamp < now - tick ? 0 : tick - (now - MS_MIN(stamp, now));
+}
+
+/* Within the tick of its last change, a file can change again and keep its identity. */
+static void wait_out_ticks(const struct ms_tasks *tasks, bool trust_mtime)
+{
+	int64_t now = ms_now_ns(), wait = 0;
+
+	for (size_t i = 0; i < tasks->count; i++) {
+		for (size_t k = 0; k < tasks->items[i].count; k++) {
+			const struct ms_file *file = &tasks->items[i].errands[k].file;
+
+			wait = MS_MAX(wait,
+				      tick_left(trust_mtime ? file->mtime_ns : file->ctime_ns, now));
+		}
+	}
+	if (wait)
+		nanosleep(&(struct timespec){ wait / SECOND, wait % SECOND }, NULL);
+}
+
+static enum ms_status run_task(void *context, size_t index, struct ms_error *err)
+{
+	struct schedule *schedule = context;
+
+	return ms_task_read(schedule->reading, &schedule->tasks.items[index], &schedule->meter,
+			      err);
+}
+
+enum ms_status ms_tasks_run(const struct ms_reading *reading, const struct ms_tasks *tasks,
+			    struct ms_error *err)
+{
+	struct schedule schedule = { reading,
+				     .meter = { PTHREAD_MUTEX_INITIALIZER, reading->monitor } };
+	struct ms_progress *all = &schedule.meter.progress;
+	enum ms_status status;
+
+	for (size_t i = 0; i < tasks->count; i++) {
+		all->files_total += tasks->items[i].count;
+		for (size_t k = 0; k < tasks->items[i].count; k++)
+			all->bytes_total += tasks->items[i].errands[k].file.size;
+	}
+	for (size_t i = 0; i < tasks->count; i++) {
+		const struct ms_task *task = &tasks->items[i];
+
+		if (task->frame)
+			*MS_PUSH(schedule.tasks.items, schedule.tasks.count) = *task;
+		else
+			ms_tasks_cut(&schedule.tasks, task->errands, task->count,
+				     MS_MAX(all->files_total / SHARES, FEWEST_FILES),
+				     MS_MIN(MS_MAX(all->bytes_total / SHARES, FEWEST_BYTES),
+					    MS_GROUP_BYTES));
+	}
+	wait_out_ticks(tasks, reading->settings->trust_mtime);
+	ms_meter_add(&schedule.meter, 0, 0);
+	status = ms_pool_run(reading->pool, schedule.tasks.count, run_task, &schedule, err);
+	free(schedule.tasks.items);
+	return status;
+}

@@ -1,0 +1,130 @@
+#include "analyze/steps.h"
+#include "common/console.h"
+#include "common/format_flags.h"
+
+static struct ms_analysis analysis;
+static bool check, plan, map, commit;
+static int64_t task_size;
+
+#define DEFAULT_TASK_SIZE ((int64_t)256 << 20)
+
+static const struct cli_option options[] = {
+	{ .help = "What to collect" },
+	{ "columns", "A,B", "statistics for these columns only", CLI_NAMES, .key = "columns" },
+	{ "no-columns", NULL, "for none but the directory columns", CLI_CONSTANT, .key = "columns",
+	  .constant = "[]" },
+	{ "all-columns", NULL, "for all again (default)", CLI_CONSTANT, .key = "columns",
+	  .constant = "null" },
+	{ "level", "LEVEL", "table, segment, partition, file, row-group or all (default)", CLI_TEXT,
+	  .key = "level" },
+	{ "stats", "KIND", "summary, or detail (default) with distinct counts and histograms",
+	  CLI_TEXT, .key = "stats" },
+	{ "ndv-bits", "N", "distinct counts are exact up to 2^N (default: 14)", CLI_COUNT,
+	  .key = "ndv_bits" },
+	{ "partition-by", "A,B", "columns that are constant within each file", CLI_NAMES,
+	  .key = "partition_by" },
+	{ "name", "[SCHEMA.]TABLE", "default: the names of ROOT's parent and of ROOT", CLI_TEXT,
+	  .key = "name" },
+	FORMAT_FLAG("format"),
+
+	{ .help = "Running unattended" },
+	{ "min-age", "DURATION", "leave younger files for a later run", CLI_DURATION,
+	  .key = "min_age" },
+	{ "require-success", NULL, "leave directories without _SUCCESS for a later run", CLI_FLAG,
+	  .key = "require_success" },
+	{ "on-bad-file", "ACTION", "fail (default) or skip", CLI_TEXT, .key = "on_bad_file" },
+	{ "on-schema-change", "ACTION", "merge (default), alert or fail", CLI_TEXT,
+	  .key = "on_schema_change" },
+	{ "max-null-increase", "POINTS", "alert if new files' null percentage is this much higher",
+	  CLI_NUMBER, .key = "max_null_increase" },
+	{ "trust-mtime", NULL, "ignore ctime, which backups and chmod move", CLI_FLAG,
+	  .key = "trust_mtime" },
+	{ "keep", "N", "snapshots to keep (default: 48)", CLI_COUNT, .key = "keep" },
+	{ "retries", "N", "commit attempts before exit 75 (default: 20)", CLI_COUNT,
+	  .key = "retries" },
+	{ "single-writer", NULL, "promise it, where the file system has no safe publish", CLI_FLAG,
+	  .key = "single_writer" },
+
+	{ .help = "For this run only" },
+	{ "check", NULL, "list what changed, and exit 3 if anything did", CLI_FLAG, &check },
+	{ "full", NULL, "read everything again", CLI_FLAG, &analysis.full },
+	{ "pin", NULL, "never expire the resulting snapshot", CLI_FLAG, &analysis.pin },
+	{ "allow-empty", NULL, "accept a table without files", CLI_FLAG, &analysis.allow_empty },
+	{ "relocate", NULL, "record ROOT's new place, for Iceberg readers", CLI_FLAG,
+	  &analysis.relocate },
+	{ "reset-options", NULL, "forget the remembered options", CLI_FLAG, &analysis.reset_options },
+
+	{ .help = "On a cluster" },
+	{ "plan", NULL, "print a task a line, for the files that need reading", CLI_FLAG, &plan },
+	{ "task-size", "BYTES", "data in each task (default: 256M)", CLI_SIZE, &task_size },
+	{ "map", NULL, "turn the tasks on stdin into results", CLI_FLAG, &map },
+	{ "commit", NULL, "make one snapshot of the results on stdin", CLI_FLAG, &commit },
+	{ 0 },
+};
+
+static const struct cli_program program = {
+	"ms-analyze",
+	"Usage: ms-analyze [OPTION]... ROOT...\n"
+	"Record the schema and statistics of a directory of data files, or of one file.\n"
+	"Later runs read only what changed, and repeat the options of earlier ones.\n",
+	"Examples:\n"
+	"  ms-analyze /data/sales\n"
+	"  ms-analyze -q --min-age 5m --on-bad-file skip /data/sales /data/clicks\n"
+	"  ms-analyze --log-preset combined --include 'access.log*' --store ~/ms /var/log\n"
+	"  ms-analyze --plan t | ms-analyze --map | ms-analyze --commit t\n",
+	{ options, format_flags },
+};
+
+static void check_usage(const struct cli *cli)
+{
+	if (check + plan + map + commit > 1)
+		cli_usage_error("--check, --plan, --map and --commit exclude each other");
+	if (map && (cli->operand_count || json_object_size(cli->given)))
+		cli_usage_error("--map takes no ROOT and no table options: its tasks have them");
+	if (!map && !cli->operand_count)
+		cli_usage_error("missing ROOT: a directory of data files, or one file");
+	if ((plan || commit) && cli->operand_count > 1)
+		cli_usage_error("--plan and --commit take one ROOT");
+	if (task_size && !plan && !commit)
+		cli_usage_error("--task-size goes with --plan");
+	if (check && (analysis.full || analysis.pin || analysis.relocate || analysis.reset_options))
+		cli_usage_error("--check changes nothing, so it cannot go with --full, --pin, "
+				"--relocate or --reset-options");
+}
+
+static int run_root(struct cli *cli, const char *root)
+{
+	struct ms_store store;
+	struct ms_analysis here = analysis;
+	struct ms_error err;
+
+	if (ms_check_canceled(&err) != MS_OK ||
+	    ms_store_locate(&cli->arena, ms_fs_posix(), root, cli->store, &store, &err) != MS_OK)
+		return console_fail(&err);
+	here.store = &store;
+	if (check)
+		return run_check(cli, &here);
+	if (plan)
+		return run_plan(&here, (uint64_t)(task_size ? task_size : DEFAULT_TASK_SIZE));
+	if (commit)
+		return run_commit(cli, &here);
+	cli_catch_signals();
+	return run_analysis(cli, &here);
+}
+
+int main(int argc, char **argv)
+{
+	struct cli cli;
+	int status = EXIT_DONE;
+
+	cli_start(&cli, &program, argc, argv);
+	check_usage(&cli);
+	analysis.given = cli.given;
+	analysis.pool = cli.pool;
+	analysis.monitor = &cli.monitor;
+	if (map)
+		status = run_map(&cli);
+	for (size_t i = 0; i < cli.operand_count; i++)
+		status = exit_worse(status, run_root(&cli, cli.operands[i]));
+	return cli_finish(&cli, status);
+}

@@ -1,0 +1,175 @@
+/* Running an analysis or a check, and printing what came of it. */
+#include <inttypes.h>
+
+#include "analyze/steps.h"
+#include "analyze/survey.h"
+#include "base/text.h"
+#include "common/console.h"
+#include "common/units.h"
+
+static json_t *report_to_json(const struct ms_report *report)
+{
+	json_t *skipped = json_array(), *alerts = json_array();
+
+	for (size_t i = 0; i < report->skipped_count; i++)
+		json_array_append_new(
+			skipped, json_pack("{soso}", "path", ms_json_text(report->skipped[i].file.path),
+					   "reason", ms_json_text(report->skipped[i].reason)));
+	for (size_t i = 0; i < report->alert_count; i++)
+		json_array_append_new(
+			alerts, json_pack("{sososo}", "column", ms_json_text(report->alerts[i].column),
+					  "path", ms_json_text(report->alerts[i].path), "message",
+					  ms_json_text(report->alerts[i].message)));
+	return json_pack("{sosbsIsIsIsIsIsIsIsIsoso}", "table_name", ms_json_text(report->table_name),
+			 "changed", report->changed, "snapshot", (json_int_t)report->snapshot,
+			 "num_rows", (json_int_t)report->rows, "num_files", (json_int_t)report->files,
+			 "files_added", (json_int_t)report->files_added, "files_changed",
+			 (json_int_t)report->files_changed, "files_removed",
+			 (json_int_t)report->files_removed, "files_read",
+			 (json_int_t)report->files_read, "files_deferred",
+			 (json_int_t)report->files_deferred, "skipped", skipped, "alerts", alerts);
+}
+
+static void add_count(struct ms_buf *text, int64_t count, const char *what)
+{
+	if (count)
+		ms_buf_printf(text, "%s%s %s", text->size ? ", " : " (", units_count(count).text, what);
+}
+
+static void print_report(const struct ms_root *root, const struct ms_report *report)
+{
+	struct ms_buf counts = { 0 };
+
+	add_count(&counts, report->files_added, "added");
+	add_count(&counts, report->files_changed, "changed");
+	add_count(&counts, report->files_removed, "removed");
+	add_count(&counts, (int64_t)report->skipped_count, "skipped");
+	add_count(&counts, report->files_deferred, "left for later");
+	console_print("%s: %s snapshot %" PRId64 ", %s row%s in %s file%s%s%s", root->spelled,
+		      report->changed ? "committed" : "already up to date at", report->snapshot,
+		      units_count(report->rows).text, report->rows == 1 ? "" : "s",
+		      units_count(report->files).text, report->files == 1 ? "" : "s",
+		      ms_buf_text(&counts), counts.size ? ")" : "");
+	ms_buf_release(&counts);
+}
+
+static void say_skipped(const struct ms_root *root, const struct ms_report *report, bool committed)
+{
+	for (size_t i = 0; i < report->skipped_count; i++) {
+		const char *reason = report->skipped[i].reason;
+		char *label = ms_root_spell(root, report->skipped[i].file.path);
+		bool has_line = strncmp(reason, "line ", 5) == 0 && strspn(reason + 5, "0123456789");
+
+		console_say("%s:%s%s%s", label, has_line ? "" : " ", reason + (has_line ? 5 : 0),
+			    committed ? " (skipped)" : "");
+		free(label);
+	}
+}
+
+static void say_alerts(const struct ms_root *root, const struct ms_report *report)
+{
+	for (size_t i = 0; i < report->alert_count; i++) {
+		char *label = ms_root_spell(root, report->alerts[i].path);
+
+		console_say("%s: column \"%s\": alert: %s", label, report->alerts[i].column,
+			    report->alerts[i].message);
+		free(label);
+	}
+}
+
+int run_analysis(const struct cli *cli, const struct ms_analysis *analysis)
+{
+	const struct ms_root *root = &analysis->store->root;
+	struct ms_report report = { 0 };
+	struct ms_error err;
+	enum ms_status status = ms_analyze(analysis, &report, &err);
+	int result = report.alert_count ? EXIT_ALERT : report.skipped_count ? EXIT_SKIPPED : EXIT_DONE;
+
+	say_skipped(root, &report, status == MS_OK);
+	if (status != MS_OK)
+		result = console_fail(&err);
+	else
+		say_alerts(root, &report);
+	if (status == MS_OK && cli->json)
+		console_print_json(report_to_json(&report), false);
+	else if (status == MS_OK && !cli->quiet)
+		print_report(root, &report);
+	ms_report_release(&report);
+	return result;
+}
+
+struct check {
+	const struct cli *cli;
+	const struct ms_analysis *analysis;
+	bool stale;
+};
+
+static const char *const change_names[] = { "added", "changed", "removed" };
+
+static json_t *freshness_to_json(const struct check *check, const struct ms_snapshot *snapshot,
+				 const struct ms_freshness *freshness)
+{
+	json_t *changes = json_array();
+	json_int_t counts[MS_COUNT(change_names)] = { 0 };
+
+	for (size_t i = 0; i < freshness->count; i++) {
+		const struct ms_change *change = &freshness->changes[i];
+
+		counts[change->kind]++;
+		json_array_append_new(changes, json_pack("{ssso}", "change", change_names[change->kind],
+							 "path", ms_json_text(change->path)));
+	}
+	return json_pack("{sosbsosIsIsIsbso}", "table_name",
+			 ms_json_text(snapshot ? snapshot->table_name : NULL), "stale", check->stale,
+			 "snapshot", snapshot ? json_integer(snapshot->info.id) : json_null(),
+			 "files_added", counts[MS_FILE_ADDED], "files_changed",
+			 counts[MS_FILE_CHANGED], "files_removed", counts[MS_FILE_REMOVED],
+			 "options_changed", freshness->options_changed, "changes", changes);
+}
+
+static void print_freshness(const struct check *check, const struct ms_snapshot *snapshot,
+			    const struct ms_freshness *freshness)
+{
+	const struct ms_root *root = &check->analysis->store->root;
+
+	for (size_t i = 0; i < freshness->count; i++) {
+		char *label = ms_root_spell(root, freshness->changes[i].path);
+
+		console_print("%-7s %s", change_names[freshness->changes[i].kind], label);
+		free(label);
+	}
+	if (!snapshot)
+		console_print("%s: no metadata yet", root->spelled);
+	else
+		console_print("%s: snapshot %" PRId64 " is %s", root->spelled, snapshot->info.id,
+			      freshness->options_changed ? "stale: the schema or options changed"
+			      : check->stale		 ? "stale"
+							 : "up to date");
+}
+
+static enum ms_status check_head(void *context, const struct ms_head *head, struct ms_error *err)
+{
+	struct check *check = context;
+	const struct ms_analysis *analysis = check->analysis;
+	struct ms_freshness freshness = { 0 };
+	enum ms_status status = ms_freshness_check(&freshness, analysis->store, head->snapshot,
+						   analysis->given, analysis->pool, err);
+
+	check->stale = !head->snapshot || ms_freshness_is_stale(&freshness);
+	if (status == MS_OK && check->cli->json)
+		console_print_json(freshness_to_json(check, head->snapshot, &freshness), false);
+	else if (status == MS_OK && (check->stale || !check->cli->quiet))
+		print_freshness(check, head->snapshot, &freshness);
+	ms_freshness_release(&freshness);
+	return status;
+}
+
+int run_check(const struct cli *cli, const struct ms_analysis *analysis)
+{
+	struct check check = { cli, analysis };
+	struct ms_error err;
+
+	if (ms_store_read(analysis->store, check_head, &check, &err) != MS_OK)
+		return console_fail(&err);
+	return check.stale ? EXIT_STALE : EXIT_DONE;
+}
