@@ -1,6 +1,6 @@
 #include "analyze/recorder.h"
 
-#include "analyze/draft.h"
+#include "analyze/builder.h"
 #include "analyze/folds.h"
 
 /* A part may not cross manifests, and small parts leave room to cut between them. */
@@ -14,22 +14,22 @@ struct ms_recorder {
 	size_t *starts;
 	struct ms_arena arena;
 
-	struct ms_draft draft;
+	struct ms_builder builder;
 	struct ms_fold **folds;
 	uint64_t bytes;
 	struct ms_buf summaries; /* of the open file's row groups */
 	size_t row_groups;
 };
 
-static void start_draft(struct ms_recorder *recorder)
+static void start_builder(struct ms_recorder *recorder)
 {
 	const struct ms_frame *frame = &recorder->frame;
 
-	ms_draft_start(&recorder->draft, recorder->results, frame);
+	ms_builder_start(&recorder->builder, recorder->results, frame);
 	for (size_t i = 0; i < frame->columns.count; i++)
 		if (frame->selected[i])
 			recorder->folds[i] = ms_fold_new(&frame->columns.items[i].field->type,
-							 recorder->draft.sketches.items[i]);
+							 recorder->builder.sketches.items[i]);
 	recorder->bytes = 0;
 }
 
@@ -51,7 +51,7 @@ struct ms_recorder *ms_recorder_new(struct ms_results *results, const struct ms_
 	recorder->starts = ms_field_starts(&recorder->arena, schema, &frame->columns);
 	recorder->folds =
 		ms_arena_alloc(&recorder->arena, frame->columns.count, sizeof(*recorder->folds));
-	start_draft(recorder);
+	start_builder(recorder);
 	return recorder;
 }
 
@@ -60,7 +60,7 @@ void ms_recorder_destroy(struct ms_recorder *recorder)
 	if (!recorder)
 		return;
 	destroy_folds(recorder);
-	ms_draft_release(&recorder->draft);
+	ms_builder_release(&recorder->builder);
 	ms_buf_release(&recorder->summaries);
 	ms_arena_release(&recorder->arena);
 	free(recorder);
@@ -89,8 +89,8 @@ enum ms_status ms_recorder_flush(struct ms_recorder *recorder, struct ms_error *
 	enum ms_status status;
 
 	destroy_folds(recorder);
-	status = ms_draft_finish(&recorder->draft, NULL, &part, err);
-	start_draft(recorder);
+	status = ms_builder_finish(&recorder->builder, NULL, &part, err);
+	start_builder(recorder);
 	return status;
 }
 
@@ -101,9 +101,9 @@ static void add_file(struct ms_recorder *recorder, const struct ms_source *sourc
 
 	for (size_t i = 0; i < source->file.split_count; i++)
 		rows += source->file.splits[i].rows;
-	ms_draft_add(&recorder->draft, source,
-		     &(struct ms_file){ path, stat->size, stat->mtime_ns, stat->ctime_ns }, rows,
-		     (const void *)recorder->summaries.data, recorder->row_groups);
+	ms_builder_add(&recorder->builder, source,
+		       &(struct ms_file){ path, stat->size, stat->mtime_ns, stat->ctime_ns }, rows,
+		       (const void *)recorder->summaries.data, recorder->row_groups);
 	recorder->bytes += stat->size;
 	recorder->summaries.size = recorder->row_groups = 0;
 }
@@ -116,12 +116,13 @@ enum ms_status ms_recorder_end_file(struct ms_recorder *recorder, const char *pa
 					       &recorder->settings->format, NULL, err);
 
 	if (status == MS_OK && source->file.split_count != recorder->row_groups)
-		status = ms_fail(err, MS_ECORRUPT, "%s: it is not as it was written", source->label);
+		status =
+			ms_fail(err, MS_ECORRUPT, "%s: it is not as it was written", source->label);
 	if (status == MS_OK)
 		add_file(recorder, source, path);
 	ms_source_close(source);
 	if (status == MS_OK &&
-	    (recorder->bytes >= MS_GROUP_BYTES || recorder->draft.part.count == MOST_FILES))
+	    (recorder->bytes >= MS_GROUP_BYTES || recorder->builder.part.count == MOST_FILES))
 		status = ms_recorder_flush(recorder, err);
 	return status;
 }

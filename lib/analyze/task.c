@@ -1,9 +1,9 @@
-/* Files go into one draft for as long as they fit its frame. A file that turns out bad or wider
- * than it looked has by then spoiled the draft's sketches, so the files before it are read once
+/* Files go into one builder for as long as they fit its frame. A file that turns out bad or wider
+ * than it looked has by then spoiled the builder's sketches, so the files before it are read once
  * more, into a part of their own. */
 #include "analyze/task.h"
 
-#include "analyze/draft.h"
+#include "analyze/builder.h"
 #include "analyze/measure.h"
 #include "schema/merge.h"
 
@@ -19,19 +19,19 @@ struct run {
 	const char *source;
 	struct ms_schema schema;
 
-	struct ms_draft draft;
-	size_t first; /* the draft's first errand */
-	size_t fence; /* the errand that last spoiled a draft */
+	struct ms_builder builder;
+	size_t first; /* the builder's first errand */
+	size_t fence; /* the errand that last spoiled a builder */
 	size_t misfits;
 	bool spoiled;
 	struct ms_arena scratch;
 };
 
-static enum ms_status close_draft(struct run *run, size_t end, struct ms_error *err)
+static enum ms_status close_builder(struct run *run, size_t end, struct ms_error *err)
 {
 	const struct ms_part *part;
 
-	if (ms_draft_finish(&run->draft, run->reading->pool, &part, err) != MS_OK)
+	if (ms_builder_finish(&run->builder, run->reading->pool, &part, err) != MS_OK)
 		return ms_error_status(err);
 	for (; run->first < end; run->first++)
 		if (run->task->errands[run->first].fate == MS_FATE_READ)
@@ -52,17 +52,17 @@ static struct ms_schema widen(struct run *run, const struct ms_source *source)
 	return source->schema;
 }
 
-/* Readies the draft for a file, and gives the frame to read it in: equal to the draft's, but
+/* Readies the builder for a file, and gives the frame to read it in: equal to the builder's, but
  * exact about what this file may lack. */
-static enum ms_status fit_draft(struct run *run, size_t index, const struct ms_source *source,
-				struct ms_frame *out, struct ms_error *err)
+static enum ms_status fit_builder(struct run *run, size_t index, const struct ms_source *source,
+				  struct ms_frame *out, struct ms_error *err)
 {
-	const struct ms_frame *open = run->draft.part.frame;
+	const struct ms_frame *open = run->builder.part.frame;
 	struct ms_schema schema = widen(run, source);
 
-	if (open && (run->source != source->format->name ||
-		     !ms_schema_equal(&schema, &open->schema))) {
-		if (close_draft(run, index, err) != MS_OK)
+	if (open &&
+	    (run->source != source->format->name || !ms_schema_equal(&schema, &open->schema))) {
+		if (close_builder(run, index, err) != MS_OK)
 			return ms_error_status(err);
 		open = NULL;
 	}
@@ -70,9 +70,9 @@ static enum ms_status fit_draft(struct run *run, size_t index, const struct ms_s
 		*out = run->task->frame
 			       ? *run->task->frame
 			       : ms_frame_make(&run->scratch, &schema, run->reading->settings);
-		ms_draft_start(&run->draft, run->reading->results, out);
-		run->draft.part.supplement = run->task->frame;
-		open = run->draft.part.frame;
+		ms_builder_start(&run->builder, run->reading->results, out);
+		run->builder.part.supplement = run->task->frame;
+		open = run->builder.part.frame;
 		run->source = source->format->name;
 		run->schema = open->schema;
 	}
@@ -105,11 +105,11 @@ static struct ms_file identify(const struct run *run, const struct ms_file *list
 	const struct ms_root *root = run->reading->root;
 	char *path = ms_root_locate(root, listed->path);
 	struct ms_stat stat;
-	bool same = root->fs->stat(root->fs, path, true, &stat) == 0 &&
-		    ms_file_unchanged(listed,
-				      &(struct ms_file){ NULL, stat.size, stat.mtime_ns,
-							 stat.ctime_ns },
-				      run->reading->settings->trust_mtime);
+	bool same =
+		root->fs->stat(root->fs, path, true, &stat) == 0 &&
+		ms_file_unchanged(
+			listed, &(struct ms_file){ NULL, stat.size, stat.mtime_ns, stat.ctime_ns },
+			run->reading->settings->trust_mtime);
 
 	free(path);
 	stat = source->file.input.stat;
@@ -121,7 +121,7 @@ static enum ms_status read_source(struct run *run, struct ms_errand *errand,
 				  struct ms_source *source, const struct ms_frame *frame,
 				  struct ms_error *err)
 {
-	struct ms_measure measure = { source, frame, &run->draft.sketches, run->reading->pool,
+	struct ms_measure measure = { source, frame, &run->builder.sketches, run->reading->pool,
 				      run->meter };
 	struct ms_schema guess = source->schema;
 	struct ms_file file;
@@ -143,7 +143,8 @@ static enum ms_status read_source(struct run *run, struct ms_errand *errand,
 	}
 	run->spoiled = false;
 	file = identify(run, &errand->file, source);
-	ms_draft_add(&run->draft, source, &file, measure.rows, measure.summaries, measure.pieces);
+	ms_builder_add(&run->builder, source, &file, measure.rows, measure.summaries,
+		       measure.pieces);
 	errand->fate = MS_FATE_READ;
 	errand->advice = source->format->advice ? source->format->advice(&source->file) : NULL;
 	return MS_OK;
@@ -162,9 +163,9 @@ static enum ms_status blame_file(const struct run *run, struct ms_errand *errand
 	if (strncmp(cause, label, strlen(label)) == 0)
 		cause += strlen(label) + (cause[strlen(label)] == ':');
 	errand->fate = err->status == MS_ENOENT ? MS_FATE_GONE : MS_FATE_BAD;
-	errand->reason = *cause == ' ' ? ms_strdup(cause + 1)
-				       : ms_strdupf("%s%s", cause == err->message ? "" : "line ",
-						    cause);
+	errand->reason = *cause == ' '
+				 ? ms_strdup(cause + 1)
+				 : ms_strdupf("%s%s", cause == err->message ? "" : "line ", cause);
 	free(label);
 	return MS_OK;
 }
@@ -182,7 +183,7 @@ static enum ms_status read_errand(struct run *run, size_t index, struct ms_error
 	if (ms_source_open(&source, reading->root, errand->file.path, &reading->settings->format,
 			   errand->known ? &errand->known->schema : NULL, err) != MS_OK)
 		return blame_file(run, errand, err);
-	if ((status = fit_draft(run, index, source, &frame, err)) == MS_OK &&
+	if ((status = fit_builder(run, index, source, &frame, err)) == MS_OK &&
 	    read_source(run, errand, source, &frame, err) != MS_OK)
 		status = blame_file(run, errand, err);
 	ms_source_close(source);
@@ -194,7 +195,7 @@ static enum ms_status read_all(struct run *run, struct ms_error *err)
 	for (size_t i = 0; i < run->task->count;) {
 		struct ms_errand *errand = &run->task->errands[i];
 
-		if (i == run->fence && close_draft(run, i, err) != MS_OK)
+		if (i == run->fence && close_builder(run, i, err) != MS_OK)
 			return ms_error_status(err);
 		if (errand->fate <= MS_FATE_READ && read_errand(run, i, err) != MS_OK)
 			return ms_error_status(err);
@@ -203,7 +204,7 @@ static enum ms_status read_all(struct run *run, struct ms_error *err)
 			ms_meter_add(run->meter, 1, 0);
 		}
 		if (run->spoiled) {
-			ms_draft_release(&run->draft);
+			ms_builder_release(&run->builder);
 			run->spoiled = false;
 			run->fence = i;
 			i = run->first;
@@ -211,7 +212,7 @@ static enum ms_status read_all(struct run *run, struct ms_error *err)
 			i++;
 		}
 	}
-	return close_draft(run, run->task->count, err);
+	return close_builder(run, run->task->count, err);
 }
 
 enum ms_status ms_task_read(const struct ms_reading *reading, const struct ms_task *task,
@@ -220,7 +221,7 @@ enum ms_status ms_task_read(const struct ms_reading *reading, const struct ms_ta
 	struct run run = { reading, task, meter, reading->source, reading->schema };
 	enum ms_status status = read_all(&run, err);
 
-	ms_draft_release(&run.draft);
+	ms_builder_release(&run.builder);
 	ms_arena_release(&run.scratch);
 	return status;
 }

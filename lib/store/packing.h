@@ -14,7 +14,7 @@ MS_CHECKED enum ms_status ms_manifest_pack(struct ms_buf *out, const struct ms_i
 /* parent is the snapshot before, or 0. */
 void ms_list_pack(struct ms_buf *out, const struct ms_iceberg *iceberg, int64_t parent,
 		  const struct ms_manifests *manifests);
-void ms_sketches_pack(struct ms_buf *out, const struct ms_columns *columns,
-		      const struct ms_bytes *packed);
+void ms_sketch_file_pack(struct ms_buf *out, const struct ms_columns *columns,
+			 const struct ms_bytes *packed);
 
 #endif

@@ -271,10 +271,10 @@ static enum ms_status decode_file(struct ms_bytes file, const struct ms_records_
 	struct ms_avro_header header;
 	struct ms_avro_shape shape;
 	enum ms_status status;
-	size_t count;
+	size_t count, shapes;
 
 	if ((status = ms_avro_file_unpack(file, &header, &records, &count, err)) != MS_OK ||
-	    (status = ms_avro_shape_parse(&scratch, header.schema, &shape, err)) != MS_OK)
+	    (status = ms_avro_shape_parse(&scratch, header.schema, &shape, &shapes, err)) != MS_OK)
 		goto out;
 	reading.cells = ms_arena_alloc(&scratch, query->wanted_count, sizeof(*reading.cells));
 	reading.filled = ms_arena_alloc(&scratch, query->wanted_count, sizeof(*reading.filled));

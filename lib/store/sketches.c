@@ -9,11 +9,12 @@ static const char schema[] = MS_AVRO_RECORD_START("column_sketch")
 	MS_AVRO_RECORD_END;
 /* clang-format on */
 
-void ms_sketches_pack(struct ms_buf *out, const struct ms_columns *columns,
-		      const struct ms_bytes *packed)
+void ms_sketch_file_pack(struct ms_buf *out, const struct ms_columns *columns,
+			 const struct ms_bytes *packed)
 {
 	/* Hashes do not compress. */
-	struct ms_records *records = ms_records_new(schema, MS_CODEC_NONE, (const char *[]){ NULL });
+	struct ms_records *records =
+		ms_records_new(schema, MS_CODEC_NONE, (const char *[]){ NULL });
 
 	for (size_t i = 0; i < columns->count; i++) {
 		struct ms_slots record = ms_records_add(records);

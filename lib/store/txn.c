@@ -79,7 +79,7 @@ enum ms_status ms_txn_write_sketches(struct ms_txn *txn, const struct ms_bytes *
 {
 	struct ms_buf file = { 0 };
 
-	ms_sketches_pack(&file, &txn->next->columns, packed);
+	ms_sketch_file_pack(&file, &txn->next->columns, packed);
 	return write_file(txn, MS_STORED_SKETCHES, &file, out, err);
 }
 

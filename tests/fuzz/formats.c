@@ -81,7 +81,8 @@ void fuzz_avro(struct ms_cursor *in)
 	} else {
 		reading.content = fuzz_take_rest(in);
 		reading.split_bytes = reading.content.size / 3 + 1;
-		if (ms_avro_file_unpack(reading.content, &bytes, &count, &fuzz_error) == MS_OK)
+		if (ms_avro_file_unpack(reading.content, &(struct ms_avro_header){ 0 }, &bytes,
+					&count, &fuzz_error) == MS_OK)
 			fuzz_assert(count <= bytes.size);
 	}
 	read_once(&reading);
