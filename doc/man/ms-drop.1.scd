@@ -14,6 +14,13 @@ ms-drop - remove the metadata of a table of files
 options. It never removes a data file. A drop is a commit like any other, so it
 is safe while writers and readers run. It leaves a nearly empty store behind.
 
+*--statistics*, *--keep* and *--unpin* leave the table, and may be combined. They
+commit a new snapshot of the same files, unless there is nothing to remove, and
+read no data.
+
+*--json* prints one object a table, with _location_, _changed_, _snapshot_ (null
+once the table has gone), _snapshots_kept_ and _snapshots_removed_.
+
 # OPTIONS
 
 *--if-exists*
@@ -24,13 +31,23 @@ is safe while writers and readers run. It leaves a nearly empty store behind.
 
 *--statistics*
 	Remove only the distinct counts, widths and histograms, and remember not to
-	collect them.
+	collect them. Older snapshots have theirs until they expire; add *--keep 1*
+	to free the space now.
 
 *--keep* _N_
-	Only shorten the history to _N_ snapshots, and the pinned ones.
+	Only shorten the history to _N_ snapshots, the new one among them, and the
+	pinned ones. This is not remembered.
 
 *--unpin* _N_
 	Only let snapshot _N_ expire again.
+
+*--retries* _N_
+	Attempts to commit before exit status 75. The default is the table's, as
+	*ms-analyze* remembers it.
+
+*--single-writer*
+	Promise that no other writer runs, where the file system has no safe way to
+	publish a commit. The table's remembered promise counts too.
 ; include common
 
 # EXIT STATUS

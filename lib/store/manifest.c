@@ -78,7 +78,8 @@ static bool take_entry(void *context, const union ms_cell *cells)
 	};
 	reading->rows += entry->rows;
 	return path && ms_path_is_below(path) && (!before || strcmp(before->file.path, path) < 0) &&
-	       entry->own && entry->rows >= 0 && cells[SIZE].number >= 0 && entry->added_in > 0 && entry->added_in <= reading->snapshot->info.id &&
+	       entry->own && entry->rows >= 0 && cells[SIZE].number >= 0 && entry->added_in > 0 &&
+	       entry->added_in <= reading->snapshot->info.id &&
 	       entry->group < MS_MAX(reading->manifest->group_count, 1) &&
 	       take_row_groups(reading->arena, cells[ROW_GROUPS].bytes, entry);
 }
@@ -101,7 +102,8 @@ enum ms_status ms_entries_read(const struct ms_store *store, const struct ms_sna
 	static const struct ms_records_query query = { MS_STORED_MANIFEST, wanted, MS_COUNT(wanted),
 						       take_entry, agrees_with_list };
 	struct reading reading = { snapshot, manifest, arena };
-	enum ms_status status = ms_records_read(store, &manifest->ref, &query, &reading, arena, err);
+	enum ms_status status =
+		ms_records_read(store, &manifest->ref, &query, &reading, arena, err);
 	size_t size = reading.count * sizeof(**out);
 
 	*out = status == MS_OK ? memcpy(ms_arena_take(arena, size), reading.entries, size) : NULL;
@@ -114,4 +116,10 @@ void ms_summaries_unpack(struct ms_cursor *in, const struct ms_columns *columns,
 {
 	for (size_t i = 0; i < columns->count; i++)
 		ms_summary_unpack(in, &columns->items[i].field->type, rows, &out[i]);
+}
+
+enum ms_status ms_fail_summaries(struct ms_error *err, const char *path)
+{
+	return ms_fail(err, MS_ECORRUPT, "%s: its stored summaries are damaged; " MS_MEND_DAMAGE,
+		       path);
 }

@@ -78,5 +78,7 @@ MS_CHECKED enum ms_status ms_sketches_read(const struct ms_store *store,
  * with its rows, and the following with each row group's. */
 void ms_summaries_unpack(struct ms_cursor *in, const struct ms_columns *columns, int64_t rows,
 			 struct ms_summary *out);
+/* The error for a cursor that this left damaged. path is the data file's. */
+enum ms_status ms_fail_summaries(struct ms_error *err, const char *path);
 
 #endif

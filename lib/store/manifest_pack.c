@@ -238,9 +238,7 @@ static enum ms_status add_entry(struct packing *packing, const struct ms_entry *
 
 	ms_arena_reset(&packing->scratch);
 	if (!summarize(packing, entry))
-		return ms_fail(err, MS_ECORRUPT,
-			       "%s: its stored summaries are damaged; " MS_MEND_DAMAGE,
-			       entry->file.path);
+		return ms_fail_summaries(err, entry->file.path);
 	if (!add_to_totals(packing->manifest, entry))
 		return ms_fail(err, MS_ELIMIT, "%s: the table has more than 2^63 rows or bytes",
 			       entry->file.path);
@@ -276,7 +274,8 @@ enum ms_status ms_manifest_pack(struct ms_buf *out, const struct ms_iceberg *ice
 		status = add_entry(&packing, &entries[i], i ? &entries[i - 1] : NULL, err);
 	ms_records_finish(packing.records, out);
 	for (size_t i = 0; i < snapshot->columns.count; i++)
-		ms_summary_pack(summaries, &packing.merged[i], &snapshot->columns.items[i].field->type);
+		ms_summary_pack(summaries, &packing.merged[i],
+				&snapshot->columns.items[i].field->type);
 	manifest->summaries = ms_buf_bytes(summaries);
 	free(packing.summaries);
 	free(packing.merged);

@@ -121,7 +121,8 @@ enum ms_status ms_head_load(const struct ms_store *store, struct ms_head *out, s
 	if (status != MS_OK)
 		ms_head_release(out);
 	if (status == MS_ECORRUPT)
-		*out = (struct ms_head){ version, true, .options = salvage_options(store, version) };
+		*out = (struct ms_head){ version, true,
+					 .options = salvage_options(store, version) };
 	return status;
 }
 
@@ -134,20 +135,28 @@ void ms_head_release(struct ms_head *head)
 	*head = (struct ms_head){ 0 };
 }
 
+enum ms_status ms_snapshot_find(const struct ms_head *head, int64_t id,
+				const struct ms_snapshot_info **out, struct ms_error *err)
+{
+	if ((*out = ms_history_find(head->history, head->history_count, id)))
+		return MS_OK;
+	return ms_fail(err, MS_ENOENT,
+		       "there is no snapshot %" PRId64
+		       "; ms-show snapshots lists those that are kept",
+		       id);
+}
+
 enum ms_status ms_snapshot_load(const struct ms_store *store, const struct ms_head *head,
 				int64_t id, struct ms_snapshot **out, struct ms_error *err)
 {
-	const struct ms_snapshot_info *info = ms_history_find(head->history, head->history_count, id);
+	const struct ms_snapshot_info *info;
 	enum ms_status status;
 	json_t *json;
 	char *path;
 
 	*out = NULL;
-	if (!info)
-		return ms_fail(err, MS_ENOENT,
-			       "there is no snapshot %" PRId64
-			       "; ms-show snapshots lists those that are kept",
-			       id);
+	if (ms_snapshot_find(head, id, &info, err) != MS_OK)
+		return ms_error_status(err);
 	if (id == head->version)
 		return ms_version_snapshot(store, head->json, info, out, err);
 	status = ms_version_read(store, id, &json, err);

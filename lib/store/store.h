@@ -41,6 +41,10 @@ void ms_head_release(struct ms_head *head);
 /* Whether a newer version exists by now. */
 bool ms_head_is_outdated(const struct ms_store *store, const struct ms_head *head);
 
+/* The line of a kept snapshot; MS_ENOENT for another id. */
+MS_CHECKED enum ms_status ms_snapshot_find(const struct ms_head *head, int64_t id,
+					   const struct ms_snapshot_info **out,
+					   struct ms_error *err);
 /* Any kept snapshot, which the caller destroys; MS_ENOENT for another id. */
 MS_CHECKED enum ms_status ms_snapshot_load(const struct ms_store *store, const struct ms_head *head,
 					   int64_t id, struct ms_snapshot **out,

@@ -170,6 +170,12 @@ static int64_t commit_time(const struct ms_head *head)
 	return MS_MAX(time_ms, head->snapshot ? head->snapshot->info.committed_ms : 0);
 }
 
+bool ms_line_expires(const struct ms_snapshot_info *line, size_t newer,
+		     const struct ms_commit_options *options)
+{
+	return (!line->pinned || line->id == options->unpin) && (int64_t)newer >= options->keep;
+}
+
 static enum ms_status choose_history(struct ms_txn *txn, const struct ms_commit_options *options,
 				     struct ms_version *version, struct ms_error *err)
 {
@@ -182,9 +188,9 @@ static enum ms_status choose_history(struct ms_txn *txn, const struct ms_commit_
 		struct ms_snapshot_info line = head->history[i];
 		bool sound = true;
 
-		line.pinned &= line.id != options->unpin;
-		if (!line.pinned && (int64_t)(head->history_count - i) >= options->keep)
+		if (ms_line_expires(&line, head->history_count - i, options))
 			continue;
+		line.pinned &= line.id != options->unpin;
 		if (options->shed_damaged)
 			status = ms_audit_snapshot(&audit, &line, &sound, err);
 		if (sound)

@@ -14,6 +14,10 @@ struct ms_commit_options {
 	const struct ms_monitor *monitor; /* hears of a sweep that failed */
 };
 
+/* Whether a line of the history goes, once it has so many newer ones. */
+bool ms_line_expires(const struct ms_snapshot_info *line, size_t newer,
+		     const struct ms_commit_options *options);
+
 /* One attempt at the version after head. */
 struct ms_txn;
 

@@ -1,0 +1,2 @@
+bin_PROGRAMS += tools/ms-drop
+tools_ms_drop_SOURCES = tools/drop/main.c

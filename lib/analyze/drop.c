@@ -1,0 +1,210 @@
+#include "analyze/drop.h"
+
+#include "analyze/results.h"
+#include "store/purge.h"
+#include "store/txn.h"
+
+struct run {
+	const struct ms_drop *drop;
+	struct ms_drop_report *report;
+	struct ms_retry retry;
+	struct ms_commit_options options;
+};
+
+/* A snapshot that repeats the head's, with or without its detail. */
+struct revision {
+	const struct ms_store *store;
+	const struct ms_snapshot *old;
+	struct ms_snapshot *next;
+	struct ms_frame frame; /* next's */
+	struct ms_txn *txn;
+	struct ms_arena arena;
+};
+
+static enum ms_status load_options(struct run *run, const struct ms_head *head,
+				   struct ms_error *err)
+{
+	const struct ms_drop *drop = run->drop;
+	json_t *options = ms_options_overlay(head->options, drop->given);
+	struct ms_arena arena = { 0 };
+	struct ms_settings settings;
+	enum ms_status status = ms_settings_parse(&arena, options, &settings, err);
+
+	if (status == MS_OK) {
+		run->retry.attempts = settings.retries;
+		run->options = (struct ms_commit_options){
+			.keep = drop->keep ? drop->keep : settings.keep,
+			.unpin = drop->unpin,
+			.single_writer = settings.single_writer || drop->purge,
+			.monitor = drop->monitor,
+		};
+	}
+	ms_arena_release(&arena);
+	json_decref(options);
+	return status;
+}
+
+static enum ms_status drop_table(void *context, const struct ms_head *head, struct ms_error *err)
+{
+	struct run *run = context;
+	const struct ms_store *store = run->drop->store;
+	bool found = head->snapshot || head->damaged;
+	struct ms_txn *txn;
+	enum ms_status status;
+
+	if (!found && head->version && !run->drop->purge &&
+	    ms_store_has_remains(store, head, &found, err) != MS_OK)
+		return ms_error_status(err);
+	*run->report =
+		(struct ms_drop_report){ found, found, .expired = (int64_t)head->history_count };
+	if (!found)
+		return MS_OK;
+	if (load_options(run, head, err) != MS_OK ||
+	    ms_txn_begin(&txn, store, head, NULL, err) != MS_OK)
+		return ms_error_status(err);
+	status = ms_txn_commit(txn, NULL, NULL, &run->options, err);
+	ms_txn_destroy(txn);
+	return status;
+}
+
+static enum ms_status repack_entry(const struct ms_frame *frame, struct ms_entry *entry,
+				   struct ms_arena *arena, struct ms_error *err)
+{
+	struct ms_summary *summaries = ms_alloc(frame->columns.count, sizeof(*summaries));
+	struct ms_cursor in = ms_cursor_on(entry->summaries);
+	struct ms_buf packed = { 0 };
+
+	for (size_t block = 0; block < ms_entry_blocks(entry, frame); block++) {
+		int64_t rows = ms_entry_block_rows(entry, block);
+
+		ms_summaries_unpack(&in, &frame->columns, rows, summaries);
+		ms_block_pack(&packed, frame, summaries, rows);
+	}
+	entry->summaries = ms_bytes_at(ms_arena_copy(arena, packed.data, packed.size), packed.size);
+	ms_buf_release(&packed);
+	free(summaries);
+	return in.damaged ? ms_fail_summaries(err, entry->file.path) : MS_OK;
+}
+
+static enum ms_status rewrite_manifest(const struct revision *revision,
+				       struct ms_manifest *manifest, struct ms_error *err)
+{
+	size_t count = (size_t)manifest->files;
+	struct ms_arena arena = { 0 };
+	struct ms_entry *entries;
+	enum ms_status status =
+		ms_entries_read(revision->store, revision->old, manifest, &arena, &entries, err);
+
+	for (size_t i = 0; status == MS_OK && i < count; i++)
+		status = repack_entry(&revision->frame, &entries[i], &arena, err);
+	if (!revision->frame.ndv_bits) {
+		manifest->group_count = 0;
+		manifest->sketches = (struct ms_ref){ 0 };
+	}
+	if (status == MS_OK)
+		status = ms_txn_write_manifest(revision->txn, entries, count, manifest, err);
+	ms_arena_release(&arena);
+	return status;
+}
+
+static void forget_detail(struct ms_snapshot *next)
+{
+	next->info.operation = MS_OP_DROP_STATISTICS;
+	json_object_set_new(next->options, "stats", json_string("summary"));
+	next->ndv_bits = 0;
+	for (size_t i = 0; i < next->columns.count; i++) {
+		next->stats[i] = (struct ms_column_stats){ next->stats[i].summary, MS_UNKNOWN };
+		next->stats[i].summary.width = MS_UNKNOWN;
+	}
+}
+
+static enum ms_status commit_revision(const struct run *run, const struct ms_head *head,
+				      struct revision *revision, struct ms_error *err)
+{
+	struct ms_snapshot *next = revision->next;
+	struct ms_manifests manifests;
+	bool rewrite;
+
+	next->info = (struct ms_snapshot_info){ .operation = MS_OP_RETAIN,
+						.rows = next->info.rows,
+						.files = next->info.files };
+	if (run->drop->statistics)
+		forget_detail(next);
+	revision->frame = ms_frame_of_snapshot(&revision->arena, next);
+	if (ms_manifests_read(revision->store, revision->old, &revision->arena, &manifests, err) !=
+		    MS_OK ||
+	    ms_txn_begin(&revision->txn, revision->store, head, next, err) != MS_OK)
+		return ms_error_status(err);
+	rewrite = next->ndv_bits != revision->old->ndv_bits ||
+		  !ms_txn_can_keep_manifests(revision->txn);
+	for (size_t i = 0; rewrite && i < manifests.count; i++)
+		if (rewrite_manifest(revision, &manifests.items[i], err) != MS_OK)
+			return ms_error_status(err);
+	return ms_txn_commit(revision->txn, &manifests, NULL, &run->options, err);
+}
+
+/* How many lines of the history expire, if it is to have so many more. */
+static int64_t count_expiring(const struct ms_head *head, const struct ms_commit_options *options,
+			      size_t more)
+{
+	int64_t count = 0;
+
+	for (size_t i = 0; i < head->history_count; i++)
+		count += ms_line_expires(&head->history[i], head->history_count - 1 - i + more,
+					 options);
+	return count;
+}
+
+static enum ms_status revise_table(void *context, const struct ms_head *head, struct ms_error *err)
+{
+	struct run *run = context;
+	const struct ms_drop *drop = run->drop;
+	struct ms_drop_report *report = run->report;
+	struct revision revision = { drop->store, head->snapshot };
+	const struct ms_snapshot_info *pinned = NULL;
+	enum ms_status status;
+
+	if (!head->snapshot)
+		return MS_OK;
+	*report =
+		(struct ms_drop_report){ true, false, head->version, (int64_t)head->history_count };
+	if (load_options(run, head, err) != MS_OK)
+		return ms_error_status(err);
+	if (drop->unpin && ms_snapshot_find(head, drop->unpin, &pinned, err) != MS_OK)
+		return ms_wrap(err, "%s", drop->store->root.spelled);
+	if (!(drop->statistics && head->snapshot->ndv_bits) && !(pinned && pinned->pinned) &&
+	    !(drop->keep && count_expiring(head, &run->options, 0)))
+		return MS_OK;
+
+	status = ms_snapshot_load(drop->store, head, head->version, &revision.next, err);
+	if (status == MS_OK && (status = commit_revision(run, head, &revision, err)) == MS_OK) {
+		report->changed = true;
+		report->snapshot = revision.next->info.id;
+		report->expired = count_expiring(head, &run->options, 1);
+		report->kept += 1 - report->expired;
+	}
+	ms_txn_destroy(revision.txn);
+	ms_snapshot_destroy(revision.next);
+	ms_arena_release(&revision.arena);
+	return status;
+}
+
+enum ms_status ms_drop(const struct ms_drop *drop, struct ms_drop_report *out, struct ms_error *err)
+{
+	bool whole = !drop->statistics && !drop->keep && !drop->unpin, purged;
+	struct run run = { drop, out, { MS_DEFAULT_RETRIES, .replace_damaged = whole } };
+
+	*out = (struct ms_drop_report){ 0 };
+	if (ms_store_update(drop->store, &run.retry, whole ? drop_table : revise_table, &run,
+			    err) != MS_OK)
+		return ms_error_status(err);
+	if (!whole || !drop->purge)
+		return MS_OK;
+	if (ms_store_purge(drop->store, &purged, err) != MS_OK)
+		return out->changed ? ms_wrap(err, "%s: the metadata is dropped",
+					      drop->store->root.spelled)
+				    : ms_error_status(err);
+	out->found |= purged;
+	out->changed |= purged;
+	return MS_OK;
+}

@@ -1,0 +1,17 @@
+/* What a dropped table leaves in its store. */
+#ifndef MS_STORE_PURGE_H
+#define MS_STORE_PURGE_H
+
+#include "store/store.h"
+
+/* Whether the sweep of the drop that head records was cut short. */
+MS_CHECKED enum ms_status ms_store_has_remains(const struct ms_store *store,
+					       const struct ms_head *head, bool *out,
+					       struct ms_error *err);
+
+/* Removes a store that holds no table, and sets *removed if there was one. It frees the versions'
+ * names, so no writer may be running. A file that we did not name stays, and is an error. */
+MS_CHECKED enum ms_status ms_store_purge(const struct ms_store *store, bool *removed,
+					 struct ms_error *err);
+
+#endif

@@ -1,0 +1,48 @@
+"""Looks at a store from outside, as another reader would."""
+
+import json
+import os
+
+from harness import peer
+
+
+def tree(top):
+    """Every file below top, with its content."""
+    paths = (p for p in top.rglob("*") if p.is_file() and not p.is_symlink())
+    return {str(p.relative_to(top)): p.read_bytes() for p in paths}
+
+
+def version_path(root, number):
+    return root / "_metastore" / "metadata" / f"v{number}.metadata.json"
+
+
+def versions(root):
+    """The number of each version file, and whether it still has content."""
+    paths = (root / "_metastore" / "metadata").glob("v*.metadata.json")
+    return {int(p.name[1:].split(".")[0]): p.stat().st_size > 0 for p in paths}
+
+
+def newest(root):
+    return json.loads(version_path(root, max(versions(root))).read_bytes())
+
+
+def records(path):
+    with open(path, "rb") as file:
+        return list(peer("fastavro").reader(file))
+
+
+def unneeded(root):
+    """The stored files that no kept snapshot reaches, but for empty versions and the hint."""
+    store = root / "_metastore"
+    head = newest(root)["metastore"]
+    needed = {"version-hint.text", version_path(root, head["version"]).name}
+    sketches = b""
+    for line in head["history"]:
+        needed.add(version_path(root, line["snapshot"]).name)
+        needed.update(line[key]["name"] for key in ("manifest-list", "puffin") if key in line)
+        for manifest in records(store / "metadata" / line["manifest-list"]["name"]):
+            needed.add(os.path.basename(manifest["manifest_path"]))
+            sketches += manifest["ms_sketches"]
+    needed.update(version_path(root, n).name for n, full in versions(root).items() if not full)
+    names = (path.name for path in store.glob("*/*"))
+    return sorted(name for name in names if name not in needed and name.encode() not in sketches)
