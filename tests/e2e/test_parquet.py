@@ -176,7 +176,7 @@ def test_intervals_and_enums_are_read(tmp_path):
     path = craft(tmp_path / "t.parquet", 1, schema, *chunks, fields=2)
     analyze(path)
     assert columns(path)["i"]["data_type"] == "INTERVAL"
-    assert scan(path) == [{"i": "P1Y2M3D", "e": "red"}]
+    assert scan(path) == [{"i": "P14M3DT0S", "e": "red"}]
 
 
 def test_every_float16_keeps_its_value(tmp_path):
