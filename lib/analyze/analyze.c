@@ -41,7 +41,8 @@ static bool skips_differ(const struct ms_work *work, const struct ms_report *rep
 	if (work->old->skipped_count != report->skipped_count)
 		return true;
 	for (size_t i = 0; i < report->skipped_count; i++) {
-		const struct ms_file *was = &work->old->skipped[i].file, *is = &report->skipped[i].file;
+		const struct ms_file *was = &work->old->skipped[i].file,
+				     *is = &report->skipped[i].file;
 
 		if (strcmp(was->path, is->path) != 0 ||
 		    !ms_file_unchanged(was, is, work->settings->trust_mtime))
@@ -56,14 +57,15 @@ static bool has_news(const struct ms_work *work, const struct ms_report *report)
 	       report->files_removed || skips_differ(work, report) ||
 	       !json_equal(work->old->options, work->options.remembered) ||
 	       !ms_frame_equal(&work->old_frame, &work->frame) ||
-	       (work->analysis->relocate && strcmp(work->old->root, work->store->home) != 0);
+	       (work->analysis->relocate && work->old->moved);
 }
 
 static enum ms_status check_listing(const struct ms_work *work, struct ms_error *err)
 {
 	const char *root = work->store->root.spelled;
 
-	if (work->listing.count || work->analysis->allow_empty || (work->old && !work->old->info.files))
+	if (work->listing.count || work->analysis->allow_empty ||
+	    (work->old && !work->old->info.files))
 		return MS_OK;
 	if (work->old)
 		return ms_fail(err, MS_EIO,
@@ -148,8 +150,11 @@ static enum ms_status attempt(void *context, const struct ms_head *head, struct 
 enum ms_status ms_analyze(const struct ms_analysis *analysis, struct ms_report *out,
 			  struct ms_error *err)
 {
-	struct run run = { analysis, out, analysis->results,
-			   { MS_DEFAULT_RETRIES, .after_unknown = true, .replace_damaged = analysis->full } };
+	struct run run = { analysis,
+			   out,
+			   analysis->results,
+			   { MS_DEFAULT_RETRIES, .after_unknown = true,
+			     .replace_damaged = analysis->full } };
 	enum ms_status status;
 
 	if (!run.results)

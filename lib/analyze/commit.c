@@ -11,7 +11,7 @@ struct union_job {
 	struct loaded {
 		struct ms_bytes *packed;
 		struct ms_arena arena;
-	} *loaded;
+	} * loaded;
 };
 
 static void name_table(struct ms_snapshot *next, const char *name, const char *home)
@@ -22,7 +22,8 @@ static void name_table(struct ms_snapshot *next, const char *name, const char *h
 	if (dot)
 		next->schema_name = ms_arena_copy(&next->arena, name, (size_t)(dot - name));
 	else if (parent)
-		next->schema_name = ms_arena_copy(&next->arena, parent + 1, (size_t)(last - parent - 1));
+		next->schema_name =
+			ms_arena_copy(&next->arena, parent + 1, (size_t)(last - parent - 1));
 	else
 		next->schema_name = "root";
 	next->table_name = ms_arena_strdup(&next->arena, dot ? dot + 1 : name ? name : last + 1);
@@ -85,7 +86,8 @@ static enum ms_status load_union(void *context, size_t index, struct ms_error *e
 	struct union_job *job = context;
 	struct loaded *loaded = &job->loaded[index];
 
-	loaded->packed = ms_arena_alloc(&loaded->arena, job->sketches->count, sizeof(struct ms_bytes));
+	loaded->packed =
+		ms_arena_alloc(&loaded->arena, job->sketches->count, sizeof(struct ms_bytes));
 	return ms_sketches_read(job->work->store, job->next, &job->manifests->items[index].sketches,
 				&loaded->arena, loaded->packed, err);
 }
@@ -123,9 +125,10 @@ static void estimate(const struct ms_sketches *sketches, struct ms_snapshot *nex
 		struct ms_sketch *sketch = sketches->items[i];
 
 		stats->ndv = sketch ? ms_sketch_distinct(sketch, &stats->ndv_exact) : MS_UNKNOWN;
-		if (sketch && ms_sketch_quantiles(sketch, &stats->summary, MS_STORED_BUCKETS, bounds))
-			stats->quantiles = memcpy(ms_arena_take(&next->arena, sizeof(bounds)), bounds,
-						  sizeof(bounds));
+		if (sketch &&
+		    ms_sketch_quantiles(sketch, &stats->summary, MS_STORED_BUCKETS, bounds))
+			stats->quantiles = memcpy(ms_arena_take(&next->arena, sizeof(bounds)),
+						  bounds, sizeof(bounds));
 	}
 }
 
@@ -134,6 +137,7 @@ static enum ms_status fill_and_commit(struct ms_work *work, struct ms_txn *txn,
 {
 	struct ms_commit_options options = { work->settings->keep,
 					     .single_writer = work->settings->single_writer,
+					     .shed_damaged = work->analysis->full,
 					     .monitor = work->analysis->monitor };
 	struct ms_sketches sketches = ms_sketches_new(&work->frame);
 	struct ms_manifests manifests;

@@ -84,8 +84,11 @@ static void offer_stored(struct ms_work *work, const struct ms_manifest *manifes
 			grouped ? ms_arena_take(&work->arena, parts[i].count * sizeof(*room))
 				: &entries[i];
 
-		parts[i] = (struct ms_part){ &work->old_frame, work->old->source,
-					     work->old->fingerprint, room, !grouped,
+		parts[i] = (struct ms_part){ &work->old_frame,
+					     work->old->source,
+					     work->old->fingerprint,
+					     room,
+					     !grouped,
 					     .manifest = manifest,
 					     .group = grouped ? &manifest->groups[i] : NULL };
 	}
@@ -104,7 +107,7 @@ struct opening {
 		const struct ms_manifest *manifest;
 		struct ms_entry *entries; /* NULL if they are lost */
 		struct ms_arena arena;
-	} *items;
+	} * items;
 	size_t count;
 };
 
@@ -194,7 +197,8 @@ static void defer(struct ms_work *work)
 		struct ms_file *file = &work->listing.files[i];
 
 		if (!slot->open ||
-		    (slot->old && ms_file_unchanged(&slot->old->file, file, settings->trust_mtime)) ||
+		    (slot->old &&
+		     ms_file_unchanged(&slot->old->file, file, settings->trust_mtime)) ||
 		    !ms_is_deferred(&deferral, file))
 			continue;
 		work->deferred++;
@@ -284,8 +288,7 @@ enum ms_status ms_work_start(struct ms_work *work, const struct ms_analysis *ana
 
 	*work = (struct ms_work){ analysis, analysis->store, old, results,
 				  .settings = &work->options.settings };
-	if (ms_settings_resolve(&work->arena, root,
-				old && !analysis->reset_options ? old->options : NULL,
+	if (ms_settings_resolve(&work->arena, root, analysis->reset_options ? NULL : head->options,
 				analysis->given, &work->options, err) != MS_OK ||
 	    (old && load_old(work, err) != MS_OK) ||
 	    ms_listing_read(&work->listing, root, &work->settings->format, analysis->pool, err) !=

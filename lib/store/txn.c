@@ -1,5 +1,6 @@
 #include "store/txn.h"
 
+#include <inttypes.h>
 #include <time.h>
 
 #include "store/audit.h"
@@ -195,6 +196,11 @@ static enum ms_status choose_history(struct ms_txn *txn, const struct ms_commit_
 			status = ms_audit_snapshot(&audit, &line, &sound, err);
 		if (sound)
 			version->history[version->history_count++] = line;
+		else if (status == MS_OK && !ms_head_is_outdated(audit.store, head))
+			ms_monitor_say(
+				options->monitor, line.pinned ? MS_WARNING : MS_NOTE,
+				"%s: %ssnapshot %" PRId64 " is damaged, and leaves the history",
+				audit.store->root.spelled, line.pinned ? "pinned " : "", line.id);
 	}
 	txn->next->info.committed_ms = version->committed_ms;
 	version->history[version->history_count++] = txn->next->info;
