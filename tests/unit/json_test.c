@@ -1,6 +1,7 @@
 #include "text_support.h"
 
 #include "base/limits.h"
+#include "format/text/window.h"
 
 TestSuite(json, .fini = scratch_remove);
 
@@ -119,6 +120,21 @@ Test(json, nesting_has_a_limit)
 
 	cr_expect_str_eq(text_rows(text_read(JSON, ms_bytes_of(deepest))), deepest);
 	expect_text_error(JSON, nested(MS_MAX_DEPTH + 1), "limit of 100");
+}
+
+Test(json, a_window_may_end_at_any_byte_of_a_record)
+{
+	const char *record = "{\"x\":-1.234567890123456e-7,\"y\":1234567890123.5,\"w\":-Infinity,"
+			     "\"s\":\"é\\ud83d\\ude00\",\"l\":[false, null]}";
+	const char *expected = text_read(JSON, ms_bytes_of(record));
+
+	cr_assert_neq(expected[0], '!', "%s", expected);
+	for (size_t before = 1; before < strlen(record); before++) {
+		const char *file = ms_arena_printf(&test_arena, "%*s%s",
+						   (int)(MS_HEAD_BYTES - before), "", record);
+
+		cr_expect_str_eq(text_read(JSON, ms_bytes_of(file)), expected);
+	}
 }
 
 /* Written as it is printed, so that a file is its own expected result. */

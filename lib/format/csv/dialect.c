@@ -123,10 +123,10 @@ static enum ms_status skip_preamble(struct ms_csv_dialect *dialect, struct ms_wi
 		if (passed >= options->skip_lines)
 			window->at += strspn((const char *)window->data + window->at, "\r\n");
 	}
-	if (line.size > 1 && (!line.data[0] || !line.data[1])) {
+	if (!line.data[0]) {
 		ms_error_set(err, MS_ECORRUPT,
-			     "the text holds NUL bytes; if it is UTF-16, give --encoding UTF-16%s",
-			     line.data[0] ? "LE" : "BE");
+			     "the first row starts with a NUL byte; "
+			     "the file is damaged, or needs an --encoding");
 		return ms_text_locate(window->file, ms_window_place(window), err);
 	}
 	return MS_OK;

@@ -4,7 +4,6 @@
 
 #include "base/limits.h"
 
-/* A fault this near the end of the text may be an escape or a word that goes on. */
 #define LONGEST_ESCAPE 12
 #define QUOTED_BYTES 24
 
@@ -89,10 +88,8 @@ static void expected(const struct ms_window *window, const uint8_t *place, const
 		ms_error_set(err, MS_ECORRUPT, "expected %s, but found '%.*s'", wanted, (int)size,
 			     place);
 	else if (place < window->data + window->size)
-		ms_error_set(err, MS_ECORRUPT, "expected %s, but found the byte 0x%02x%s", wanted,
-			     *place,
-			     *place ? ""
-				    : "; if the text is UTF-16, give --encoding UTF-16LE or BE");
+		ms_error_set(err, MS_ECORRUPT, "expected %s, but found the byte 0x%02x", wanted,
+			     *place);
 	else
 		ms_error_set(err, MS_ECORRUPT,
 			     "expected %s, but the file ends; it seems to be cut short", wanted);
@@ -189,6 +186,13 @@ static bool starts_next_split(const struct ms_json_records *records)
 	return ms_window_place(&records->window) >= records->end;
 }
 
+/* Whether a fault may be a number, a word or an escape that goes on after the window. */
+static bool may_be_cut(const struct ms_window *window, const uint8_t *place)
+{
+	place += strspn((const char *)place, "0123456789+-.eE");
+	return !window->ended && place + LONGEST_ESCAPE > window->data + window->size;
+}
+
 /* Counts the record at the window's place, unless it needs more text. */
 static enum ms_status take_record(struct ms_json_records *records, size_t *count, bool *starved,
 				  struct ms_error *err)
@@ -197,8 +201,7 @@ static enum ms_status take_record(struct ms_json_records *records, size_t *count
 	const uint8_t *end = ms_json_parse(&records->parser, window->data + window->at);
 
 	if (!end) {
-		*starved = !window->ended && records->parser.fault_place + LONGEST_ESCAPE >
-						     window->data + window->size;
+		*starved = may_be_cut(window, records->parser.fault_place);
 		return *starved ? MS_OK : fail_record(records, err);
 	}
 	window->at = (size_t)(end - window->data);

@@ -55,12 +55,18 @@ static const char *mend_for_head(struct ms_bytes head)
 		{ "\x1f\x8b", "it looks like gzip, so its name must end in .gz" },
 		{ "\x28\xb5\x2f\xfd", "it looks like zstd, so its name must end in .zst" },
 		{ "\xfd\x37zXZ", "it looks like xz, so its name must end in .xz" },
+		{ "PK\3\4",
+		  "it looks like a workbook or a zip archive, so save or unpack it as text" },
+		{ "\xd0\xcf\x11\xe0", "it looks like an Excel workbook, so save it as CSV" },
 	};
 
 	for (size_t i = 0; i < MS_COUNT(kinds); i++)
 		if (starts_with(head, kinds[i].magic))
 			return kinds[i].mend;
-	return NULL;
+	if (head.size < 2 || !head.data[0] == !head.data[1])
+		return NULL;
+	return head.data[0] ? "it looks like UTF-16, so give --encoding UTF-16LE"
+			    : "it looks like UTF-16, so give --encoding UTF-16BE";
 }
 
 static enum ms_status fail_invalid(const struct ms_window *window, struct ms_error *err)
@@ -86,7 +92,7 @@ static enum ms_status trim_start(struct ms_window *window, struct ms_error *err)
 	size_t skip = 0;
 
 	if (mend)
-		return ms_fail(err, MS_ECORRUPT, ":1: the text is not valid UTF-8; %s", mend);
+		return ms_fail(err, MS_ECORRUPT, ":1: this is not UTF-8 text; %s", mend);
 	if (!window->offset && starts_with(ms_buf_bytes(buf), BOM))
 		skip = strlen(BOM);
 	while (window->blind && skip < MS_MIN(buf->size, 3) && (buf->data[skip] & 0xc0) == 0x80)
