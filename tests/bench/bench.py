@@ -22,7 +22,7 @@ def positive(text):
 
 def parse_arguments():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tools", type=Path, required=True, help="the directory of ms-analyze")
+    parser.add_argument("--build", type=Path, required=True, help="the build directory")
     parser.add_argument("--data", type=Path, required=True, help="where the data sets are kept")
     parser.add_argument("--threads", type=positive, default=2, help="for every contestant")
     parser.add_argument("--runs", type=positive, default=5, help="timed runs of each")
@@ -68,8 +68,8 @@ def main():
     data.mkdir(parents=True, exist_ok=True)
     print_heading(arguments)
     with tempfile.TemporaryDirectory(prefix="_run-", dir=data) as scratch:
-        tools = arguments.tools.resolve()
-        bench = Bench(tools, data, Path(scratch), arguments.threads, arguments.runs)
+        build = arguments.build.resolve()
+        bench = Bench(build, data, Path(scratch), arguments.threads, arguments.runs)
         passed = [run_row(name, ROWS[name](bench)) for name in arguments.rows or ROWS]
     sys.exit(not all(passed))
 

@@ -1,15 +1,9 @@
-EXTRA_DIST += \
-	tests/bench/answers.py \
-	tests/bench/bench.py \
-	tests/bench/datasets.py \
-	tests/bench/lineitem.py \
-	tests/bench/measure.py \
-	tests/bench/peers.py \
-	tests/bench/rows.py
+check_PROGRAMS += tests/bench/floor
+tests_bench_floor_SOURCES = tests/bench/floor.c
 
-# make bench [BENCH_DATA=DIR] [BENCH='--runs 3 lineitem csv']
-BENCH_DATA = $(HOME)/.cache/metastore-tools/bench
+# make bench [BENCH_DIR=DIR] [BENCH='--runs 3 lineitem csv']
+BENCH_DIR = $(HOME)/.cache/metastore-tools/bench
 
 .PHONY: bench
-bench: all
-	@$(PYTHON) -B $(top_srcdir)/tests/bench/bench.py --tools tools --data '$(BENCH_DATA)' $(BENCH)
+bench: all tests/bench/floor
+	@$(PYTHON) -B $(top_srcdir)/tests/bench/bench.py --build . --data '$(BENCH_DIR)' $(BENCH)

@@ -1,6 +1,7 @@
 """The rows of the benchmark. Each checks the answers, then measures, and yields its lines."""
 
 import shutil
+import subprocess
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ import answers
 import datasets
 import peers
 import polars as pl
+import pyarrow.parquet as pq
 from answers import same
 from lineitem import CONDITIONS
 from measure import peak_mib, process, race, size_of
@@ -28,11 +30,15 @@ class Line(NamedTuple):
 
 @dataclass
 class Bench:
-    tools: Path
+    build: Path
     data: Path
     scratch: Path
     threads: int
     runs: int
+
+    @property
+    def tools(self):
+        return self.build / "tools"
 
     def table(self, name):
         return answers.Table(self.tools, datasets.dataset(self.data, name), self.scratch / name)
@@ -110,6 +116,26 @@ def summary(bench):
     flags = ["--stats", "summary"]
     times = statistics(bench, "lineitem", peers.parquet_source, flags=flags, detail=False)
     yield speed("the same, `--stats summary`", times, 5)
+
+
+def floor(bench):
+    table = bench.table("lineitem")
+    paths = sorted(table.root.rglob("*.parquet"))
+    size = sum(
+        group["total_byte_size"]
+        for path in paths
+        for group in pq.read_metadata(path).to_dict()["row_groups"]
+    )
+    contestants = {OURS: bench.timed_analysis(table)}
+    for expander in "library", "own":
+        command = [bench.build / "tests/bench/floor", expander, str(bench.threads), *paths]
+        same("bytes expanded", int(subprocess.check_output(command)), size)
+        contestants[expander] = partial(process, command)
+    times = race(contestants, bench.runs)
+    library = {"libsnappy": times["library"]}
+    work = "lineitem, against only reading and expanding its pages"
+    yield duration(work, {OURS: times[OURS], **library}, 1.5)
+    yield speed("that floor, with our Snappy expander", {OURS: times["own"], **library}, 1)
 
 
 def csv(bench):
@@ -286,6 +312,7 @@ def wide(bench):
 ROWS = {
     "lineitem": lineitem,
     "summary": summary,
+    "floor": floor,
     "csv": csv,
     "json": json,
     "log": log,
