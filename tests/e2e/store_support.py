@@ -1,7 +1,7 @@
 """Looks at a store from outside, as another reader would."""
 
 import json
-import os
+from pathlib import Path
 
 from harness import peer
 
@@ -41,8 +41,19 @@ def unneeded(root):
         needed.add(version_path(root, line["snapshot"]).name)
         needed.update(line[key]["name"] for key in ("manifest-list", "puffin") if key in line)
         for manifest in records(store / "metadata" / line["manifest-list"]["name"]):
-            needed.add(os.path.basename(manifest["manifest_path"]))
+            needed.add(Path(manifest["manifest_path"]).name)
             sketches += manifest["ms_sketches"]
     needed.update(version_path(root, n).name for n, full in versions(root).items() if not full)
     names = (path.name for path in store.glob("*/*"))
     return sorted(name for name in names if name not in needed and name.encode() not in sketches)
+
+
+def iceberg(place):
+    """PyIceberg's table for a version file, or for a root, by way of its hint."""
+    place = Path(place)
+    location = place if place.is_file() else place / "_metastore"
+    return peer("pyiceberg.table").StaticTable.from_metadata(str(location))
+
+
+def iceberg_rows(place, **options):
+    return iceberg(place).scan(**options).to_arrow().to_pylist()
