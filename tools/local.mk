@@ -3,6 +3,7 @@ tools_libcommon_la_SOURCES = tools/common/cli.c tools/common/cli.h
 tools_libcommon_la_SOURCES += tools/common/console.c tools/common/console.h
 tools_libcommon_la_SOURCES += tools/common/format_flags.c tools/common/format_flags.h
 tools_libcommon_la_SOURCES += tools/common/table.c tools/common/table.h
+tools_libcommon_la_SOURCES += tools/common/terminal.c tools/common/terminal.h
 tools_libcommon_la_SOURCES += tools/common/units.c tools/common/units.h
 
 LDADD = tools/libcommon.la lib/libcore.la

@@ -76,6 +76,44 @@ def test_only_a_terminal_gets_cut_values_and_commas(table):
     assert lines[0].split() == ["3000", rf"k=\x1b]0;x/{'long-' * 20}\n.parquet"]
 
 
+def test_a_cut_number_keeps_its_magnitude(tmp_path):
+    rows = {
+        "a long name " * 9: [-1234567890123456789, 9876543210987654321 // 10],
+        "real": [1.2345678901234e-14, 1234.56789012345],
+        "text": ["0012345678901234567890", "123456789012345678x"],
+    }
+    analyze(write_parquet(tmp_path / "0.parquet", rows).parent)
+    lines = on_terminal(40, "columns", tmp_path, "-o", "column_name,min_val,max_val")
+    assert [line.split()[-2:] for line in lines[1:]] == [
+        ["-1.234…e+18", "9.8765…e+17"],
+        ["1.2345…e-14", "1234.56789…"],
+        ["0012345678…", "1234567890…"],
+    ]
+
+
+@pytest.mark.parametrize("name", ["part-{}-" + "x" * 90 + ".csv", "x" * 90 + "-{}-access-log.csv"])
+def test_cut_paths_stay_distinct(tmp_path, name):
+    for i in range(3):
+        write(tmp_path / name.format(f"{i:05}"), "n\n1\n")
+    analyze(tmp_path)
+    paths = [line.split()[0] for line in on_terminal(66, "files", tmp_path)[1:]]
+    assert len(set(paths)) == 3 and all("…" in path for path in paths)
+
+
+def test_a_crowded_overview_indents_fields(tmp_path):
+    write(tmp_path / "0.json", '{"customer": {"address": {"street_and_number": ["a"]}}}')
+    analyze(tmp_path)
+    assert on_terminal(80, tmp_path)[-1].startswith("    street_and_number  ARRAY ")
+    whole = "customer.address.street_and_number  ARRAY<VARCHAR> "
+    assert on_terminal(120, tmp_path)[-1].startswith(whole)
+
+
+def test_only_a_terminal_is_told_that_a_view_is_empty(tmp_path):
+    analyze(write(tmp_path / "0.csv", "n\n1\n").parent)
+    assert on_terminal(80, "row-groups", tmp_path) == ["The table has no Parquet row groups."]
+    assert run("show", "row-groups", "--no-headings", tmp_path).stdout == ""
+
+
 def test_a_terminal_without_utf8_gets_plain_bars(table):
     for view in [], ["histogram"]:
         text = "".join(on_terminal(80, *view, table, "--columns", "n", locale="C"))
@@ -89,16 +127,24 @@ def test_histograms_show_where_the_values_lie(tmp_path):
     assert len(set(even)) == 1
     assert list(low) == sorted(low, reverse=True) and low[0] > low[-1]
     lines = run("show", "histogram", tmp_path, "--columns", "low").stdout.splitlines()[2:]
-    bars = [len(line.split()[2]) for line in lines]
+    bars = [len(line.split()[3]) for line in lines]
     assert len(bars) == 10 and bars == sorted(bars, reverse=True) and bars[0] > bars[-1]
 
 
+def test_buckets_of_one_value_are_drawn_as_one(tmp_path):
+    write_parquet(tmp_path / "0.parquet", {"n": [1] * 700 + list(range(2, 302))})
+    analyze(tmp_path)
+    title, _, *lines = run("show", "histogram", tmp_path, "--buckets", "4").stdout.splitlines()
+    assert title == "n  1,000 values"
+    assert [line.split()[2] for line in lines] == ["50%", "25%", "25%"]
+
+
 def test_every_cell_is_a_word_for_awk(tmp_path):
-    write_parquet(tmp_path / "0.parquet", {"s": ["", "a"], "list": [[1], None]})
+    write_parquet(tmp_path / "0.parquet", {"s": ["", "a"], "t": ["-", "a"], "list": [[1], None]})
     analyze(tmp_path)
     keys = "column_name,min_val,ndv"
     lines = run("show", "columns", tmp_path, "--no-headings", "-o", keys).stdout.splitlines()
-    assert [line.split() for line in lines] == [["s", '""', "2"], ["list", "-", "-"]]
+    assert [line.split() for line in lines] == [["s", '""', "2"], ["t", '"-"', "2"], ["list", "-", "-"]]
 
 
 @pytest.mark.parametrize("view", [*TABLES, "histogram"])

@@ -67,7 +67,6 @@ static const struct cli_program program = {
 	"Usage: ms-analyze [OPTION]... ROOT...\n"
 	"Record the schema and statistics of a directory of data files, or of one file.\n"
 	"Later runs read only what changed, and repeat the options of earlier ones.\n",
-	"Examples:\n"
 	"  ms-analyze /data/sales\n"
 	"  ms-analyze -q --min-age 5m --on-bad-file skip /data/sales /data/clicks\n"
 	"  ms-analyze --log-preset combined --include 'access.log*' --store ~/ms /var/log\n"

@@ -1,100 +1,11 @@
 #include "common/table.h"
 
-#include <langinfo.h>
-#include <locale.h>
 #include <stdio.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
-#include <utf8proc.h>
 
 #include "base/text.h"
 #include "common/console.h"
 
 #define GAP 2
-
-static bool user_speaks_utf8(void)
-{
-	locale_t user = newlocale(LC_CTYPE_MASK, "", (locale_t)0);
-	const char *name;
-	bool utf8;
-
-	if (user) {
-		utf8 = strcmp(nl_langinfo_l(CODESET, user), "UTF-8") == 0;
-		freelocale(user);
-		return utf8;
-	}
-	/* As after ssh to a host that lacks the locale: its name still tells. */
-	if (!((name = getenv("LC_ALL")) && *name) && !((name = getenv("LC_CTYPE")) && *name))
-		name = getenv("LANG");
-	return name && strcasestr(name, "utf");
-}
-
-const struct terminal *terminal_of_stdout(void)
-{
-	static struct terminal terminal;
-	static bool known;
-	struct winsize size = { 0 };
-
-	if (!known && isatty(STDOUT_FILENO)) {
-		ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-		terminal = (struct terminal){ size.ws_col ? size.ws_col : 80, !user_speaks_utf8() };
-	}
-	known = true;
-	return &terminal;
-}
-
-/* Steps over one character of valid UTF-8, and returns the cells that it covers. */
-static size_t step(const char **text)
-{
-	int32_t point = 0;
-
-	if ((uint8_t) * *text < 0x80) {
-		++*text;
-		return 1;
-	}
-	*text += MS_MAX(utf8proc_iterate((const uint8_t *)*text, -1, &point), 1);
-	return (size_t)utf8proc_charwidth(point);
-}
-
-static size_t width_of(const char *text)
-{
-	size_t width = 0;
-
-	while (*text)
-		width += step(&text);
-	return width;
-}
-
-/* The end of the longest prefix that covers at most width cells. */
-static const char *prefix_end(const char *text, size_t width)
-{
-	for (size_t used = 0; *text;) {
-		const char *next = text;
-
-		if ((used += step(&next)) > width)
-			break;
-		text = next;
-	}
-	return text;
-}
-
-static const char *shortened(struct ms_buf *room, const char *text,
-			     const struct table_column *column)
-{
-	const char *mark = terminal_of_stdout()->ascii ? "~" : "…", *tail = text;
-	size_t left = width_of(text), keep = column->width - 1;
-	size_t tail_width = column->cut == TABLE_CUT_MIDDLE ? keep * 2 / 3 : 0;
-
-	if (left <= column->width)
-		return text;
-	room->size = 0;
-	ms_buf_add(room, text, (size_t)(prefix_end(text, keep - tail_width) - text));
-	ms_buf_add_text(room, mark);
-	while (left > tail_width)
-		left -= step(&tail);
-	ms_buf_add_text(room, prefix_end(tail, 0));
-	return ms_buf_text(room);
-}
 
 void table_add_column(struct table *table, const char *heading, bool right, enum table_cut cut)
 {
@@ -132,12 +43,12 @@ static void measure(struct table *table)
 
 	for (size_t i = 0; !table->continued && i < table->column_count;
 	     i++, cell += strlen(cell) + 1)
-		table->columns[i].width = table->columns[i].heading_width = width_of(cell);
+		table->columns[i].width = table->columns[i].heading_width = terminal_width_of(cell);
 	cell = ms_buf_text(&table->cells);
 	for (size_t i = 0; table->column_count && i < table->cell_count;
 	     i++, cell += strlen(cell) + 1) {
 		struct table_column *column = &table->columns[i % table->column_count];
-		size_t width = width_of(cell);
+		size_t width = terminal_width_of(cell);
 
 		column->width = MS_MAX(column->width, width);
 	}
@@ -152,7 +63,7 @@ static struct table_column *roomiest(struct table *table, size_t least, bool spa
 
 	for (size_t i = 0; i < table->column_count; i++) {
 		struct table_column *column = &table->columns[i];
-		size_t claim = column->width * (column->cut == TABLE_CUT_EARLY ? 2 : 1);
+		size_t claim = column->width * (column->cut == TABLE_CUT_VALUE ? 2 : 1);
 
 		if (column->cut == TABLE_CUT_NEVER || column->width <= least ||
 		    (spare_headings && column->width <= column->heading_width))
@@ -185,10 +96,56 @@ bool table_fits(struct table *table, size_t least)
 	       narrowest(table, least) <= terminal_of_stdout()->width;
 }
 
+static const char *skip_cells(const char *cell, size_t count)
+{
+	while (count--)
+		cell += strlen(cell) + 1;
+	return cell;
+}
+
+/* Counts, for each length of head, a pair of cells that a cut there would make look alike. */
+static void count_alike(const char *a, const char *b, size_t keep, size_t *alike)
+{
+	size_t a_size = strlen(a), b_size = strlen(b), start = 0, end = 0;
+
+	if (a_size <= keep || b_size <= keep || strcmp(a, b) == 0)
+		return;
+	while (start < keep && a[start] == b[start])
+		start++;
+	while (end < keep && a[a_size - 1 - end] == b[b_size - 1 - end])
+		end++;
+	for (size_t head = keep - end; head <= start; head++)
+		alike[head]++;
+}
+
+/* Paths may differ at either end. Cuts near the middle, where most neighbours stay distinct. */
+static size_t telling_head(const struct table *table, size_t index)
+{
+	size_t keep = table->columns[index].width - 1, best = keep * 2 / 5;
+	size_t *alike = ms_alloc(keep + 1, sizeof(*alike)), usual = best;
+	const char *cell = skip_cells((const char *)table->cells.data, index);
+
+	for (size_t i = index + table->column_count; i < table->cell_count;
+	     i += table->column_count) {
+		const char *next = skip_cells(cell, table->column_count);
+
+		count_alike(cell, next, keep, alike);
+		cell = next;
+	}
+	for (size_t away = 1; away <= keep; away++) {
+		if (usual + away <= keep && alike[usual + away] < alike[best])
+			best = usual + away;
+		if (away <= usual && alike[usual - away] < alike[best])
+			best = usual - away;
+	}
+	free(alike);
+	return best;
+}
+
 /* A table that would wrap however much is cut keeps its values whole. */
 static void fit(struct table *table, size_t available)
 {
-	enum { DATE_WIDTH = 10, LEAST_WIDTH = 5 };
+	enum { DATE_AND_MARK = 11, LEAST_WIDTH = 5 };
 	size_t total = GAP * (table->column_count - 1);
 
 	if (narrowest(table, LEAST_WIDTH) > available)
@@ -198,19 +155,38 @@ static void fit(struct table *table, size_t available)
 		total += table->columns[i].width;
 	}
 	for (; total > available; total--) {
-		struct table_column *column = roomiest(table, DATE_WIDTH, true);
+		struct table_column *column = roomiest(table, DATE_AND_MARK, true);
 
 		if (!column && !(column = roomiest(table, LEAST_WIDTH, false)))
 			break;
 		column->width--;
 	}
+	for (size_t i = 0; table->cell_count && i < table->column_count; i++)
+		if (table->columns[i].cut == TABLE_CUT_MIDDLE && table->columns[i].width)
+			table->columns[i].head = telling_head(table, i);
+}
+
+static const char *shortened(struct ms_buf *room, const char *text,
+			     const struct table_column *column)
+{
+	size_t keep = column->width - 1;
+	size_t head = column->cut == TABLE_CUT_MIDDLE ? column->head : keep;
+
+	if (terminal_width_of(text) <= column->width)
+		return text;
+	room->size = 0;
+	if (column->cut == TABLE_CUT_VALUE)
+		terminal_cut_value(room, text, column->width);
+	else
+		terminal_cut(room, text, head, keep - head);
+	return ms_buf_text(room);
 }
 
 /* Blanks are owed until something follows them, so no line ends in padding. */
 static void put_cell(struct ms_buf *line, size_t *owed, const struct table_column *column,
 		     const char *text)
 {
-	size_t spare = column->width - width_of(text);
+	size_t spare = column->width - terminal_width_of(text);
 
 	*owed += column->right ? spare : 0;
 	if (*text) {

@@ -2,19 +2,12 @@
 #ifndef TOOLS_COMMON_TABLE_H
 #define TOOLS_COMMON_TABLE_H
 
-#include "base/buf.h"
-
-struct terminal {
-	size_t width; /* 0 if stdout is not a terminal */
-	bool ascii;   /* it is one, and does not speak UTF-8 */
-};
-
-const struct terminal *terminal_of_stdout(void);
+#include "common/terminal.h"
 
 /* How a column gives way on a narrow terminal. Elsewhere nothing is cut. */
 enum table_cut {
 	TABLE_CUT_END,
-	TABLE_CUT_EARLY, /* at the end, and sooner than the others: for values beside their name */
+	TABLE_CUT_VALUE, /* sooner than the others, and a number keeps its magnitude */
 	TABLE_CUT_MIDDLE,
 	TABLE_CUT_NEVER,
 };
@@ -23,7 +16,7 @@ struct table_column {
 	const char *heading; /* borrowed */
 	bool right;
 	enum table_cut cut;
-	size_t width, heading_width; /* worked out by the table */
+	size_t width, heading_width, head; /* worked out by the table */
 };
 
 /* Starts as { 0 }. Rows take little more memory than their text. */

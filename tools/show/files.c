@@ -38,6 +38,7 @@ enum ms_status view_partitions(const struct subject *subject, struct ms_error *e
 
 	sheet_start(&sheet, &subject->request->style, keys,
 		    "metadata_identifier metadata_type num_rows num_files last_modified_time");
+	sheet.none = "The table has no directories and no declared partitions.";
 	status = ms_parts_read(&parts, &subject->table, err);
 	for (size_t i = 0; i < parts.count && status == MS_OK; i++)
 		sheet_add(&sheet, row_of_part(&subject->table.store->root, &parts.items[i]));
@@ -59,7 +60,7 @@ static const struct key flat_keys[] = {
 /* What tells the views files and row-groups apart. */
 struct layout {
 	struct key keys[MOST_OWN_KEYS];
-	const char *usual, *usual_with_columns;
+	const char *usual, *usual_with_columns, *none;
 	ms_entry_fn *add;
 };
 
@@ -171,6 +172,7 @@ static enum ms_status list(const struct subject *subject, const struct layout *l
 	}
 	sheet_start(&listing.sheet, &request->style, keys,
 		    request->columns.count ? layout->usual_with_columns : layout->usual);
+	listing.sheet.none = layout->none;
 	if (status == MS_OK)
 		status = ms_subset_walk(&subject->table, request->path, layout->add, &listing, err);
 	free(listing.picked.items);
@@ -188,6 +190,7 @@ enum ms_status view_files(const struct subject *subject, struct ms_error *err)
 			  { "num_row_groups", KEY_COUNT } },
 		.usual = "path num_rows size_bytes last_modified_time",
 		.usual_with_columns = "path num_rows column_name num_nulls min_val max_val",
+		.none = "The table has no files.",
 		.add = add_file,
 	};
 
@@ -204,6 +207,7 @@ enum ms_status view_row_groups(const struct subject *subject, struct ms_error *e
 			  { "num_rows", KEY_COUNT } },
 		.usual = "path rgi rgs rgl num_rows",
 		.usual_with_columns = "path rgi column_name num_nulls min_val max_val",
+		.none = "The table has no Parquet row groups.",
 		.add = add_row_groups,
 	};
 

@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "common/console.h"
 #include "common/units.h"
 #include "inspect/column.h"
 #include "show/draw.h"
@@ -51,14 +50,36 @@ static size_t bar_width(const json_t *bounds)
 
 	for (size_t i = 0; i < json_array_size(bounds); i++)
 		widest = MS_MAX(widest, json_string_length(json_array_get(bounds, i)));
-	taken = 2 * (MS_MAX(widest, strlen("FROM")) + 2);
+	taken = 2 * (MS_MAX(widest, strlen("FROM")) + 2) + strlen("SHARE  ");
 	return line < taken + SHORTEST_BAR ? SHORTEST_BAR : MS_MIN(line - taken, LONGEST_BAR);
+}
+
+static void print_title(const struct histogram *histogram)
+{
+	double values = ms_histogram_rows_per_bucket(histogram->stats, 1);
+	struct table title = { .no_headings = true };
+
+	table_add_column(&title, "", false, TABLE_CUT_MIDDLE);
+	table_add_column(&title, "", false, TABLE_CUT_NEVER);
+	table_add_text(&title, histogram->column->name);
+	table_add_text(&title, units_of(llround(values), "value").text);
+	table_print(&title);
+	table_release(&title);
+}
+
+/* How many buckets from first on hold one and the same value; at least 1. */
+static size_t run_length(const json_t *bounds, size_t first)
+{
+	size_t count = 0;
+
+	while (json_equal(json_array_get(bounds, first), json_array_get(bounds, first + count + 1)))
+		count++;
+	return MS_MAX(count, 1);
 }
 
 /* The buckets hold equally many rows, so what a bar shows is how closely they lie. */
 static void draw(const struct histogram *histogram)
 {
-	double rows = ms_histogram_rows_per_bucket(histogram->stats, histogram->buckets);
 	double heights[MS_STORED_BUCKETS];
 	json_t *bounds = json_of_bounds(histogram);
 	size_t width = bar_width(bounds);
@@ -66,19 +87,22 @@ static void draw(const struct histogram *histogram)
 
 	ms_histogram_density(histogram->stats, &histogram->column->field->type, histogram->buckets,
 			     heights);
-	table_add_column(&table, "FROM", true, TABLE_CUT_END);
-	table_add_column(&table, "TO", true, TABLE_CUT_END);
+	table_add_column(&table, "FROM", true, TABLE_CUT_VALUE);
+	table_add_column(&table, "TO", true, TABLE_CUT_VALUE);
+	table_add_column(&table, "SHARE", true, TABLE_CUT_NEVER);
 	table_add_column(&table, "DENSITY", false, TABLE_CUT_NEVER);
-	for (size_t i = 0; i < histogram->buckets; i++) {
+	for (size_t i = 0, run; i < histogram->buckets; i += run) {
+		char share[16];
+
+		run = run_length(bounds, i);
+		snprintf(share, sizeof(share), "%.3g%%",
+			 100 * (double)run / (double)histogram->buckets);
 		table_add_text(&table, json_string_value(json_array_get(bounds, i)));
 		table_add_text(&table, json_string_value(json_array_get(bounds, i + 1)));
+		table_add_text(&table, share);
 		draw_bar(&table, heights[i], width);
 	}
-	if (rows < 10)
-		console_print("%s: %.2g rows a bucket", histogram->column->name, rows);
-	else
-		console_print("%s: %s rows a bucket", histogram->column->name,
-			      units_count(llround(rows)).text);
+	print_title(histogram);
 	table_print(&table);
 	table_release(&table);
 	json_decref(bounds);

@@ -110,6 +110,7 @@ enum ms_status view_diff(const struct subject *subject, struct ms_error *err)
 	enum ms_status status;
 
 	sheet_start(&sheet, &subject->request->style, keys, "kind change name before after");
+	sheet.none = "Nothing differs.";
 	status = load_start(subject, &from, &owned, err);
 	if (status == MS_OK)
 		status = ms_diff(from, &subject->table, add_difference, &sheet, err);

@@ -1,17 +1,8 @@
 #include "show/moment.h"
 
-#include <time.h>
-
+#include "base/clock.h"
 #include "common/cli.h"
 #include "common/units.h"
-
-int64_t moment_now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 static bool parse_time(const char *text, int64_t *milliseconds)
 {
@@ -40,7 +31,7 @@ struct moment moment_parse(const char *flag, const char *text)
 	if (digits && digits <= 18 && !text[digits])
 		return (struct moment){ MOMENT_NUMBER, strtoll(text, NULL, 10) };
 	if (units_parse_duration(text, &seconds))
-		moment.value = moment_now_ms() - (int64_t)(seconds * 1000);
+		moment.value = ms_now_ns() / 1000000 - (int64_t)(seconds * 1000);
 	else if (!parse_time(text, &moment.value))
 		cli_usage_error("--%s takes a number, a time such as 2026-01-31T12:00 or a "
 				"duration such as 24h, not \"%s\"",

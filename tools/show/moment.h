@@ -10,8 +10,6 @@ struct moment {
 	int64_t value; /* a snapshot's id, or milliseconds since 1970 */
 };
 
-int64_t moment_now_ms(void);
-
 /* Exits with a usage error for anything but N, TIME, DURATION or NULL. */
 struct moment moment_parse(const char *flag, const char *text);
 /* The caller destroys *owned, which is NULL if *out is the head's own snapshot. */

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "analyze/survey.h"
+#include "base/clock.h"
 #include "base/text.h"
 #include "common/console.h"
 #include "common/units.h"
@@ -100,7 +101,7 @@ static void add_fact(struct table *facts, const char *label, struct ms_buf *text
 
 static void describe_commit(struct ms_buf *out, const struct ms_snapshot_info *info)
 {
-	double age = (double)(moment_now_ms() - info->committed_ms) / 1000;
+	double age = (double)(ms_now_ns() / 1000000 - info->committed_ms) / 1000;
 
 	ms_buf_printf(out, "%" PRId64 "%s, committed ", info->id, info->pinned ? " (pinned)" : "");
 	ms_time_format(out, info->committed_ms / 1000 * 1000000000);
@@ -166,47 +167,79 @@ static void add_count(struct table *table, int64_t count, bool exact)
 	table_add_text(table, text);
 }
 
-static void add_column(struct table *table, const struct ms_column *column,
-		       const struct ms_column_stats *stats, bool detail)
+/* A compact table has bare types, and indents a struct's fields in place of their full names. */
+struct look {
+	bool detail, compact, indented;
+};
+
+static const char *indented_name(struct ms_arena *arena, const struct ms_columns *columns,
+				 const struct ms_column *column)
 {
+	int depth = 0;
+
+	for (size_t at = column->parent; at != MS_ABSENT; at = columns->items[at].parent)
+		depth++;
+	return ms_arena_printf(arena, "%*s%s", 2 * depth, "", column->field->name);
+}
+
+static void add_column(struct table *table, const struct ms_snapshot *snapshot, size_t index,
+		       struct look look)
+{
+	const struct ms_column *column = &snapshot->columns.items[index];
+	const struct ms_column_stats *stats = &snapshot->stats[index];
+	const struct ms_type *type = &column->field->type;
 	json_t *summary = row_of_summary(column, &stats->summary);
-	bool drawn = ms_histogram_exists(stats, &column->field->type);
+	bool drawn = ms_histogram_exists(stats, type) && stats->ndv > 1;
 	double heights[PROFILE_WIDTH];
 	struct ms_arena arena = { 0 };
 
-	table_add_text(table, column->name);
-	table_add_text(table, ms_column_type_text(&arena, column));
+	table_add_text(table, look.indented ? indented_name(&arena, &snapshot->columns, column)
+					    : column->name);
+	table_add_text(table,
+		       look.compact ? ms_kind_name(type->kind) : ms_column_type_text(&arena, column));
 	add_count(table, stats->summary.nulls, true);
-	if (detail)
+	if (look.detail)
 		add_count(table, stats->ndv, stats->ndv_exact);
 	sheet_put(table, KEY_VALUE, json_incref(json_object_get(summary, "min_val")));
 	if (drawn)
-		ms_histogram_shape(stats, &column->field->type, PROFILE_WIDTH, heights);
-	if (detail)
+		ms_histogram_shape(stats, type, PROFILE_WIDTH, heights);
+	if (look.detail)
 		draw_profile(table, heights, drawn ? PROFILE_WIDTH : 0);
 	sheet_put(table, KEY_VALUE, json_incref(json_object_get(summary, "max_val")));
 	ms_arena_release(&arena);
 	json_decref(summary);
 }
 
-static void print_columns(const struct subject *subject, const struct picked *picked)
+static struct table table_of_columns(const struct subject *subject, const struct picked *picked,
+				     bool compact)
 {
 	const struct ms_snapshot *snapshot = subject->table.snapshot;
 	struct table table = { .no_headings = subject->request->style.no_headings };
-	bool detail = snapshot->ndv_bits != 0;
+	struct look look = { snapshot->ndv_bits != 0, compact,
+			     compact && !subject->request->columns.count };
 
 	table_add_column(&table, "COLUMN", false, TABLE_CUT_MIDDLE);
-	table_add_column(&table, "TYPE", false, TABLE_CUT_EARLY);
+	table_add_column(&table, "TYPE", false, TABLE_CUT_END);
 	table_add_column(&table, "NULLS", true, TABLE_CUT_NEVER);
-	if (detail)
+	if (look.detail)
 		table_add_column(&table, "DISTINCT", true, TABLE_CUT_NEVER);
-	table_add_column(&table, "MIN", true, TABLE_CUT_EARLY);
-	if (detail)
+	table_add_column(&table, "MIN", true, TABLE_CUT_VALUE);
+	if (look.detail)
 		table_add_column(&table, "HISTOGRAM", false, TABLE_CUT_NEVER);
-	table_add_column(&table, "MAX", false, TABLE_CUT_EARLY);
+	table_add_column(&table, "MAX", false, TABLE_CUT_VALUE);
 	for (size_t i = 0; i < picked->count; i++)
-		add_column(&table, &snapshot->columns.items[picked->items[i]],
-			   &snapshot->stats[picked->items[i]], detail);
+		add_column(&table, snapshot, picked->items[i], look);
+	return table;
+}
+
+static void print_columns(const struct subject *subject, const struct picked *picked)
+{
+	struct table table = table_of_columns(subject, picked, false);
+
+	if (!table_fits(&table, SIZE_MAX)) {
+		table_release(&table);
+		table = table_of_columns(subject, picked, true);
+	}
 	putchar('\n');
 	table_print(&table);
 	table_release(&table);

@@ -61,6 +61,7 @@ enum ms_status view_options(const struct subject *subject, struct ms_error *err)
 		return MS_OK;
 	}
 	sheet_start(&sheet, &subject->request->style, keys, "option value");
+	sheet.none = "No options are remembered.";
 	json_object_foreach(options, name, value)
 		sheet_add(&sheet, json_pack("{ss sO}", "option", name, "value", value));
 	return sheet_finish(&sheet, MS_OK, err);

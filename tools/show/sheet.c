@@ -51,10 +51,10 @@ static const struct key *find_key(const struct key *keys, const char *name)
 static void add_heading(struct sheet *sheet, const struct key *key)
 {
 	static const enum table_cut cuts[] = {
-		[KEY_TEXT] = TABLE_CUT_END,	[KEY_VALUE] = TABLE_CUT_EARLY,
+		[KEY_TEXT] = TABLE_CUT_END,	[KEY_VALUE] = TABLE_CUT_VALUE,
 		[KEY_PATH] = TABLE_CUT_MIDDLE,	[KEY_TIME] = TABLE_CUT_NEVER,
 		[KEY_NUMBER] = TABLE_CUT_NEVER, [KEY_COUNT] = TABLE_CUT_NEVER,
-		[KEY_MIXED] = TABLE_CUT_EARLY,
+		[KEY_MIXED] = TABLE_CUT_VALUE, [KEY_WORD] = TABLE_CUT_NEVER,
 	};
 	char *heading = ms_arena_strdup(&sheet->arena, key->name);
 
@@ -95,6 +95,13 @@ static void add_json(struct ms_buf *out, const json_t *value)
 	json_dump_callback(value, append, out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
 }
 
+/* Whether it would pass for an unknown value, or for padding. */
+static bool looks_like_less(struct ms_bytes text)
+{
+	return ms_bytes_equal(text, ms_bytes_of("-")) || text.data[0] == ' ' ||
+	       text.data[text.size - 1] == ' ';
+}
+
 static void add_string(struct ms_buf *out, enum key_kind kind, struct ms_bytes text)
 {
 	const size_t to_seconds = sizeof("2024-01-31T13:05:00") - 1;
@@ -102,8 +109,10 @@ static void add_string(struct ms_buf *out, enum key_kind kind, struct ms_bytes t
 	if (kind == KEY_TIME && terminal_of_stdout()->width && text.size > to_seconds) {
 		ms_buf_add(out, text.data, to_seconds);
 		ms_buf_add_byte(out, 'Z');
-	} else if (text.size == 0) {
-		ms_buf_add_text(out, "\"\"");
+	} else if (text.size == 0 || (kind == KEY_VALUE && looks_like_less(text))) {
+		ms_buf_add_byte(out, '"');
+		ms_buf_add(out, text.data, text.size);
+		ms_buf_add_byte(out, '"');
 	} else {
 		ms_buf_add(out, text.data, text.size);
 	}
@@ -181,6 +190,8 @@ enum ms_status sheet_finish(struct sheet *sheet, enum ms_status status, struct m
 	if (status == MS_OK && sheet->style->json) {
 		ms_buf_add_text(&sheet->text, sheet->rows ? "\n]\n" : "[]\n");
 		status = console_write(ms_buf_bytes(&sheet->text), err);
+	} else if (status == MS_OK && !sheet->rows && sheet->none && terminal_of_stdout()->width) {
+		console_print("%s", sheet->none);
 	} else if (status == MS_OK) {
 		table_print(&sheet->table);
 	}

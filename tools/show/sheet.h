@@ -10,6 +10,7 @@
 /* How a key's values look in a table. */
 enum key_kind {
 	KEY_TEXT,
+	KEY_WORD,  /* one of a few, and never cut */
 	KEY_VALUE, /* from the data, and so the first to be cut */
 	KEY_PATH,
 	KEY_TIME, /* to the second on a terminal */
@@ -35,6 +36,7 @@ struct sheet {
 	const struct sheet_style *style;
 	const struct key **keys; /* those to print */
 	size_t key_count, rows;
+	const char *none; /* if set, a terminal gets this in place of an empty table */
 	struct table table;
 	struct ms_buf text; /* the JSON so far, or room for one cell */
 	struct ms_arena arena;

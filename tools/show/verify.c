@@ -44,7 +44,7 @@ static enum ms_status report(const struct request *request, const struct ms_stor
 		return ms_fail(err, MS_ECORRUPT, "%s: the metadata is damaged; %s", request->root,
 			       verdict->mend);
 	if (!for_scripts && !request->cli.quiet)
-		console_print("%s: sound; checked %s of %s, %s", request->root,
+		console_print("%s: sound; checked %s of %s, %s", store->root.path,
 			      units_of(verdict->files, "file").text,
 			      units_of(verdict->snapshots, "snapshot").text,
 			      units_size((uint64_t)verdict->bytes).text);
