@@ -5,7 +5,7 @@ import re
 
 import pytest
 import terminal
-from harness import SOURCE, TOOLS, program
+from harness import SOURCE, TOOLS, analyze, program, write
 
 # What differs from run to run, or with a codec's version.
 VARYING = [
@@ -13,7 +13,7 @@ VARYING = [
     (r"\d+ (s|min) ago", "AGE"),
     (r"[\d.]+ (B|KiB)\b", "SIZE"),
     (r"(size_bytes) .*", r"\1"),
-    (r"/\S*/(?=lineitem|orders)", "DIR/"),
+    (r"/\S*/(?=orders)", "DIR/"),
     (r".*\r\x1b\[K", ""),  # progress, on a slow machine
 ]
 MARK = "--- end of command"
@@ -31,19 +31,32 @@ def session(page):
     return re.findall(r"^\$ ((?:.*\\\n)*.*\n)((?:(?!\$ ).*\n)*)", text, re.M)
 
 
-def replay(commands, directory):
-    """The output of each command, in a directory that stands for the checkout."""
-    (directory / "tools").symlink_to(TOOLS)
-    (directory / "doc").symlink_to(SOURCE / "doc")
+def replay(commands, directory, path):
+    """The output of each command."""
     script = "exec 2>&1\n" + "".join(f"{command}echo '{MARK}'\n" for command in commands)
-    env = os.environ | {"LC_ALL": "C.UTF-8"}
+    env = os.environ | {"LC_ALL": "C.UTF-8", "TMPDIR": str(directory), "PATH": path}
     shown = terminal.lines([program("bash"), "-ec", script], 80, cwd=directory, env=env)
     return "".join(line + "\n" for line in shown).split(MARK + "\n")[:-1]
 
 
-@pytest.mark.parametrize("page", ["tutorial.md"])
-def test_commands_print_what_the_page_shows(page, tmp_path):
+def check(page, directory, path):
     commands, expected = zip(*session(SOURCE / "doc" / page), strict=True)
-    assert len(commands) > 10
-    for command, wanted, got in zip(commands, expected, replay(commands, tmp_path), strict=True):
+    shown = replay(commands, directory, path)
+    for command, wanted, got in zip(commands, expected, shown, strict=True):
         assert steady(got) == steady(wanted), command
+
+
+def test_tutorial(tmp_path):
+    """It starts in the top of a built checkout."""
+    (tmp_path / "tools").symlink_to(TOOLS)
+    (tmp_path / "doc").symlink_to(SOURCE / "doc")
+    check("tutorial.md", tmp_path, os.environ["PATH"])
+
+
+def test_show_page(tmp_path):
+    """It starts with the sample table analyzed."""
+    sample, shop = SOURCE / "doc" / "sample", tmp_path / "shop"
+    for path in sample.glob("orders/*/*.csv"):
+        write(shop / path.relative_to(sample), path.read_bytes())
+    analyze(shop / "orders")
+    check("show.md", shop, f"{TOOLS}:{os.environ['PATH']}")

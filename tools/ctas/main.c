@@ -44,8 +44,7 @@ static const struct cli_program program = {
 	.examples =
 		"  ms-ctas 'CREATE TABLE by_day PARTITION BY (day) AS SELECT * FROM sales.csv'\n"
 		"  ms-ctas --layout hive 'CREATE TABLE t PARTITION BY (r_name) AS\n"
-		"    SELECT r_name, n_name FROM nation n JOIN region r ON n_regionkey = "
-		"r_regionkey'\n"
+		"    SELECT r_name, n_name FROM nation JOIN region ON n_regionkey = r_regionkey'\n"
 		"  duckdb -csv -c 'SELECT ...' |\n"
 		"    ms-ctas --input-format csv 'CREATE TABLE t AS SELECT * FROM -'\n",
 	.tables = { flags, format_flags },

@@ -38,7 +38,6 @@ static const struct cli_program program = {
 	"ms-drop",
 	"Usage: ms-drop [OPTION]... ROOT...\n"
 	"Remove what ms-analyze recorded of a table. No data file is ever touched.\n",
-	"Examples:\n"
 	"  ms-drop /data/sales\n"
 	"  ms-drop --keep 2 /data/sales /data/clicks\n"
 	"  ms-drop --if-exists --purge /data/sales\n",
