@@ -97,7 +97,9 @@ def test_three_engines_read_what_they_read_in_the_source(seed):
     check_equal(
         polars, pl.read_parquet("plain.parquet").to_arrow(compat_level=pl.CompatLevel.oldest())
     )
-    check_equal(*(duckdb.read_parquet(files).to_arrow_table() for files in (paths, "s.parquet")))
+    check_equal(
+        *(duckdb.read_parquet(files).to_arrow_table() for files in (paths, "plain.parquet"))
+    )
     assert report["files_read"] == 0
     check_freshly_analyzed("t")
 
