@@ -201,7 +201,9 @@ enum ms_status ms_source_constant(const struct ms_source *source, struct ms_aren
 	const struct ms_level *level = NULL;
 	enum ms_status status;
 
-	if (own != MS_ABSENT && (source->schema.fields[own].origin & MS_FROM_DIRECTORY))
+	/* Where some of a file's records hold the column, the directory speaks for none. */
+	if (own != MS_ABSENT && (source->schema.fields[own].origin &
+				 (MS_FROM_DIRECTORY | MS_FROM_DATA)) == MS_FROM_DIRECTORY)
 		level = ms_levels_find(&source->levels, source->schema.fields[own].name);
 	status = level ? ms_level_value(arena, level, field, out, err)
 		       : ms_field_default(arena, field, out, err);

@@ -5,7 +5,7 @@ import math
 import os
 import random
 import shutil
-import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 
 import pytest
@@ -325,26 +325,17 @@ def test_estimates_are_within_three_points(tmp_path):
 
 def test_scans_succeed_during_commits_expiry_and_drops(table):
     analyze(table, "--keep", 1)
-    done, failures = threading.Event(), []
 
     def churn():
-        try:
-            for n in range(40):
-                os.utime(table / f"k={n % 3}/{n % 3 * 2}.parquet")
-                analyze(table, "--keep", 1)
-                if n % 10 == 5:
-                    run("drop", table)
-        except AssertionError as failure:
-            failures.append(failure)
-        finally:
-            done.set()
+        for n in range(40):
+            os.utime(table / f"k={n % 3}/{n % 3 * 2}.parquet")
+            analyze(table, "--keep", 1)
+            if n % 10 == 5:
+                run("drop", table)
 
-    writer = threading.Thread(target=churn)
-    writer.start()
-    try:
-        while not done.is_set():
+    with ThreadPoolExecutor() as pool:
+        writer = pool.submit(churn)
+        while not writer.done():
             assert count(table, "x >= 15 AND odd = 1") == 53
             assert scan(table, "--where", "x = 77") == [{"k": 1, "x": 77, "odd": 1}]
-    finally:
-        writer.join()
-    assert not failures
+        writer.result()
