@@ -13,6 +13,7 @@ include tools/show/local.mk
 include tools/drop/local.mk
 include tools/scan/local.mk
 include tools/ctas/local.mk
+include tools/spark/local.mk
 
 # Bash loads a command's completion from the file of its name.
 completiondir = $(datadir)/bash-completion/completions

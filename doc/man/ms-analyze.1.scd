@@ -85,6 +85,9 @@ are those of every tool, and those under THIS RUN ONLY and ON A CLUSTER.
 	Promise that no other writer runs. This allows a file system that has no
 	safe way to commit, such as rclone or gcsfuse.
 
+*--no-require-success*, *--no-trust-mtime*, *--no-single-writer*
+	Forget that one flag.
+
 # THIS RUN ONLY
 
 *--check*

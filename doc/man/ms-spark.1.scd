@@ -6,7 +6,9 @@ ms-spark - run ms-analyze on a Spark cluster
 
 # SYNOPSIS
 
-*spark-submit* [_SPARK-OPTION_]... *ms-spark* [_OPTION_]... _ROOT_
+*ms-spark* [_OPTION_]... _ROOT_
+
+*spark-submit* [_SPARK-OPTION_]... _BINDIR_/*ms-spark.py* [_OPTION_]... _ROOT_
 
 # DESCRIPTION
 
@@ -14,15 +16,16 @@ ms-spark - run ms-analyze on a Spark cluster
 The driver plans the tasks, the executors read the files, and the driver commits
 one snapshot. Lost and repeated tasks do no harm.
 
-Every executor needs *ms-analyze*(1) installed, and must see _ROOT_ at the same path.
+The first form calls spark-submit with Spark's configured defaults. Every
+executor needs *ms-analyze*(1) and _ROOT_ at the paths that they have on the driver.
 
 # OPTIONS
 
-It takes the table options of *ms-analyze*(1), and passes them on.
+It takes the options of *ms-analyze*(1), *--task-size* among them, and passes them on.
 
 # EXIT STATUS
 
-That of *ms-analyze*(1).
+That of *ms-analyze*(1), or 1 if the Spark job fails.
 
 # SEE ALSO
 

@@ -7,6 +7,11 @@ static bool check, plan, map, commit;
 static int64_t task_size;
 
 #define DEFAULT_TASK_SIZE ((int64_t)256 << 20)
+#define FORGETTING(flag, name) \
+	{ \
+		"no-" flag, NULL, "forget --" flag, CLI_CONSTANT, .key = (name), \
+								  .constant = "null" \
+	}
 
 static const struct cli_option options[] = {
 	{ .help = "What to collect" },
@@ -44,6 +49,9 @@ static const struct cli_option options[] = {
 	  .key = "retries" },
 	{ "single-writer", NULL, "promise it, where the file system has no safe publish", CLI_FLAG,
 	  .key = "single_writer" },
+	FORGETTING("require-success", "require_success"),
+	FORGETTING("trust-mtime", "trust_mtime"),
+	FORGETTING("single-writer", "single_writer"),
 
 	{ .help = "For this run only" },
 	{ "check", NULL, "list what changed, and exit 3 if anything did", CLI_FLAG, &check },
@@ -52,7 +60,8 @@ static const struct cli_option options[] = {
 	{ "allow-empty", NULL, "accept a table without files", CLI_FLAG, &analysis.allow_empty },
 	{ "relocate", NULL, "record ROOT's new place, for Iceberg readers", CLI_FLAG,
 	  &analysis.relocate },
-	{ "reset-options", NULL, "forget the remembered options", CLI_FLAG, &analysis.reset_options },
+	{ "reset-options", NULL, "forget the remembered options", CLI_FLAG,
+	  &analysis.reset_options },
 
 	{ .help = "On a cluster" },
 	{ "plan", NULL, "print a task a line, for the files that need reading", CLI_FLAG, &plan },

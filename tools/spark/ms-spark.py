@@ -1,0 +1,73 @@
+#!/usr/bin/env python3
+"""Usage: ms-spark [OPTION]... ROOT
+  or:  spark-submit [SPARK-OPTION]... ms-spark.py [OPTION]... ROOT
+Run ms-analyze on Spark's executors, with its options and its exit status.
+Every node needs ms-analyze and ROOT at the paths that they have here.
+
+Examples:
+  ms-spark --task-size 1G /data/sales
+  spark-submit --master yarn /usr/local/bin/ms-spark.py --json /data/sales
+"""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+HERE = Path(__file__).resolve()
+
+
+def find(program: str) -> str:
+    found = shutil.which(program, path=os.pathsep.join([str(HERE.parent), *os.get_exec_path()]))
+    return os.path.abspath(found) if found else sys.exit(f"ms-spark: {program} is not on the PATH")
+
+
+def run_tasks(tool: str, tasks: list[str]) -> Iterator[str]:
+    """Runs them all, and then hands out their results a task at a time."""
+    from pyspark import SparkContext, StorageLevel
+
+    context = SparkContext(appName="ms-analyze")
+    jobs = context.getConf().get("spark.task.cpus", "1")
+    mapper = shlex.join([tool, "--map", "--quiet", "--jobs", jobs])
+    results = context.parallelize(tasks, len(tasks)).pipe(mapper, checkCode=True)
+    results.persist(StorageLevel.DISK_ONLY).count()
+    lines: Iterator[str] = results.toLocalIterator(prefetchPartitions=True)
+    return lines
+
+
+def commit(tool: str, arguments: list[str], results: Iterable[str]) -> int:
+    command = [tool, "--commit", *arguments]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0) as process:
+        assert process.stdin
+        try:
+            process.stdin.writelines(f"{line}\n".encode() for line in results)
+        except BrokenPipeError:
+            pass  # it has refused a line, and says why
+        except BaseException:
+            process.terminate()  # or it would read all that is missing by itself
+            raise
+    return process.returncode
+
+
+def main(arguments: list[str]) -> int:
+    tool = find("ms-analyze")
+    if {"-h", "--help"} & set(arguments):
+        print(__doc__, end="")
+        return 0
+    if "--version" in arguments:
+        return subprocess.call([tool, "--version"])
+    if "PYSPARK_GATEWAY_PORT" not in os.environ:
+        submit = find("spark-submit")
+        os.execv(submit, [submit, str(HERE), *arguments])
+    plan = subprocess.run([tool, "--plan", *arguments], stdout=subprocess.PIPE, check=False)
+    if plan.returncode:
+        return plan.returncode
+    tasks = plan.stdout.decode().split()
+    return commit(tool, arguments, run_tasks(tool, tasks) if tasks else [])
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
