@@ -14,7 +14,7 @@ include lib/local.mk
 include tools/local.mk
 include doc/man/local.mk
 include tests/local.mk
-# Left by ./bootstrap demo, and by running the tests by hand.
+
+# Left by ./bootstrap demo.
 dist-hook:
-	find $(distdir) -name _metastore -prune -exec rm -rf {} + -o \
-		-name __pycache__ -prune -exec rm -rf {} +
+	rm -rf $(distdir)/doc/sample/*/_metastore

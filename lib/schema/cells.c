@@ -336,6 +336,7 @@ static size_t convert(struct run *run)
 
 static const char *mend_for(const struct ms_field *field, const struct ms_cells *cells, size_t row)
 {
+	const uint32_t moments = MS_SEEN_DATE | MS_SEEN_TIME | MS_SEEN_LOCAL | MS_SEEN_ZONED;
 	uint32_t seen = ms_evidence_of(cells->text[row], point_of(cells), false).seen;
 
 	if (field->type.inferred)
@@ -344,10 +345,10 @@ static const char *mend_for(const struct ms_field *field, const struct ms_cells 
 		return "if it means null, name it with --null";
 	if ((seen & MS_SEEN_COMMA) && ms_type_is_number(&field->type))
 		return "--decimal-comma reads such numbers";
-	if (ms_type_is_temporal(&field->type))
-		return field->format ? "mend the value or the format, or declare the column VARCHAR"
-				     : "give the column a FORMAT such as 'dd/MM/yyyy', or declare "
-				       "it VARCHAR";
+	if (ms_type_is_temporal(&field->type) && field->format)
+		return "mend the value or the format, or declare the column VARCHAR";
+	if (ms_type_is_temporal(&field->type) && (!(seen & moments) || (seen & MS_SEEN_YEAR_LAST)))
+		return "give the column a FORMAT such as 'dd/MM/yyyy', or declare it VARCHAR";
 	return "mend the value, or declare a type that holds it";
 }
 

@@ -214,7 +214,7 @@ const char *ms_evidence_advice(const struct ms_evidence *evidence)
 		return "it looks like numbers with thousands separators, so it stays text; export "
 		       "it without them, or give --decimal-comma if 1,234 is a fraction";
 	if ((seen & MS_SEEN_PLACEHOLDER) && seen != MS_SEEN_PLACEHOLDER)
-		return "placeholders such as NA, null, - or \"\" keep it text; name them with "
-		       "--null, as in --null NA";
+		return "placeholders such as NA, -, \"\" or spaces keep it text; name each with "
+		       "--null, as in --null NA --null ''";
 	return NULL;
 }

@@ -165,7 +165,7 @@ enum ms_status ms_fail_value(struct ms_error *err, const struct ms_type *type, c
 	ms_text_excerpt(&message, text, 80);
 	ms_buf_add_text(&message, " does not convert to ");
 	ms_type_format(&message, type);
-	if (format)
+	if (format && ms_type_is_temporal(type))
 		ms_buf_printf(&message, " with the format '%s'", format);
 	ms_error_set(err, MS_ESCHEMA, "%s", ms_buf_text(&message));
 	ms_buf_release(&message);
