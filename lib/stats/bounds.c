@@ -9,14 +9,9 @@
 #include <immintrin.h>
 #endif
 
-struct range {
-	int64_t least, most;
-};
-
-/* flip is INT64_MAX for doubles, whose bits it puts in order, and 0 for integers. */
-static struct range range_portable(const int64_t *words, size_t count, int64_t flip)
+static struct ms_key_range range_portable(const int64_t *words, size_t count, int64_t flip)
 {
-	struct range range = { INT64_MAX, INT64_MIN };
+	struct ms_key_range range = { INT64_MAX, INT64_MIN };
 
 	for (size_t i = 0; i < count; i++) {
 		int64_t word = (int64_t)ms_load64(words + i), key = word ^ (word >> 63 & flip);
@@ -32,11 +27,11 @@ static struct range range_portable(const int64_t *words, size_t count, int64_t f
 /* Independent chains of comparisons, which hide each other's latency. */
 #define CHAINS 4
 
-MS_TARGET_AVX2 static inline struct range range_avx2(const int64_t *words, size_t count,
-						     int64_t flip)
+MS_TARGET_AVX2 static inline struct ms_key_range range_avx2(const int64_t *words, size_t count,
+							    int64_t flip)
 {
 	size_t whole = count - count % (LANES * CHAINS);
-	struct range range = range_portable(words + whole, count - whole, flip);
+	struct ms_key_range range = range_portable(words + whole, count - whole, flip);
 	__m256i least[CHAINS], most[CHAINS], mask = _mm256_set1_epi64x(flip);
 	int64_t lows[LANES * CHAINS], highs[LANES * CHAINS];
 
@@ -58,12 +53,12 @@ MS_TARGET_AVX2 static inline struct range range_avx2(const int64_t *words, size_
 	}
 	memcpy(lows, least, sizeof(lows));
 	memcpy(highs, most, sizeof(highs));
-	return (struct range){ range_portable(lows, MS_COUNT(lows), 0).least,
-			       range_portable(highs, MS_COUNT(highs), 0).most };
+	return (struct ms_key_range){ range_portable(lows, MS_COUNT(lows), 0).least,
+				      range_portable(highs, MS_COUNT(highs), 0).most };
 }
 #endif
 
-static struct range range_of(const void *words, size_t count, int64_t flip)
+struct ms_key_range ms_key_range_of(const void *words, size_t count, int64_t flip)
 {
 #if MS_HAVE_AVX2
 	if (count >= 4 * LANES * CHAINS && ms_cpu_has_avx2())
@@ -75,7 +70,7 @@ static struct range range_of(const void *words, size_t count, int64_t flip)
 static void add_int64s(struct ms_summary *summary, const struct ms_type *type,
 		       const int64_t *values, size_t count)
 {
-	struct range range = range_of(values, count, 0);
+	struct ms_key_range range = ms_key_range_of(values, count, 0);
 
 	ms_summary_enclose(summary, type, &(struct ms_value){ .integer = range.least },
 			   &(struct ms_value){ .integer = range.most });
@@ -96,7 +91,7 @@ static void add_int128s(struct ms_summary *summary, const struct ms_type *type,
 static bool add_doubles(struct ms_summary *summary, const struct ms_type *type,
 			const double *values, size_t count)
 {
-	struct range range = range_of(values, count, INT64_MAX);
+	struct ms_key_range range = ms_key_range_of(values, count, INT64_MAX);
 	struct ms_value min = { .real = ms_real_of_key(range.least) };
 	struct ms_value max = { .real = ms_real_of_key(range.most) };
 	double numbers[MS_STRIDE];

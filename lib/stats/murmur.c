@@ -9,71 +9,94 @@
 #include <immintrin.h>
 #endif
 
-#define INLINE static inline __attribute__((always_inline))
+#define BLOCK ((size_t)16)
+#define IN_ROUNDS (8 * BLOCK)
 #define C1 0x87c37b91114253d5
 #define C2 0x4cf5ad432745937f
 #define F1 0xff51afd7ed558ccd
 #define F2 0xc4ceb9fe1a85ec53
 
-INLINE uint64_t rotate(uint64_t word, unsigned bits)
+MS_INLINE uint64_t rotate(uint64_t word, unsigned bits)
 {
 	return word << bits | word >> (64 - bits);
 }
 
-INLINE uint64_t mix_first(uint64_t word)
+MS_INLINE uint64_t mix_first(uint64_t word)
 {
 	return rotate(word * C1, 31) * C2;
 }
 
-INLINE uint64_t mix_second(uint64_t word)
+MS_INLINE uint64_t mix_second(uint64_t word)
 {
 	return rotate(word * C2, 33) * C1;
 }
 
-INLINE uint64_t avalanche(uint64_t word)
+MS_INLINE uint64_t avalanche(uint64_t word)
 {
 	word = (word ^ word >> 33) * F1;
 	word = (word ^ word >> 33) * F2;
 	return word ^ word >> 33;
 }
 
+struct state {
+	uint64_t h1, h2;
+};
+
+#define SEEDED ((struct state){ MS_THETA_SEED, MS_THETA_SEED })
+
 /* Takes in the last bytes, fewer than 16, padded with zeros. */
-INLINE uint64_t finish(uint64_t h1, uint64_t h2, uint64_t first, uint64_t second, size_t size)
+MS_INLINE struct state add_last(struct state state, uint64_t first, uint64_t second, size_t size)
 {
-	h1 ^= mix_first(first) ^ size;
-	h2 ^= mix_second(second) ^ size;
-	h1 += h2;
-	return avalanche(h1) + avalanche(h1 + h2);
+	state.h2 ^= mix_second(second) ^ size;
+	state.h1 = (state.h1 ^ mix_first(first) ^ size) + state.h2;
+	return state;
 }
 
-INLINE uint64_t murmur(struct ms_bytes bytes, uint64_t seed)
+MS_INLINE uint64_t finish(struct state state)
 {
-	uint64_t h1 = seed, h2 = seed, last, two_words;
-	size_t whole = bytes.size & ~(size_t)15;
+	return avalanche(state.h1) + avalanche(state.h1 + state.h2);
+}
+
+MS_INLINE struct state add_block(struct state state, const uint8_t *at)
+{
+	state.h1 = (rotate(state.h1 ^ mix_first(ms_load64(at)), 27) + state.h2) * 5 + 0x52dce729;
+	state.h2 =
+		(rotate(state.h2 ^ mix_second(ms_load64(at + 8)), 31) + state.h1) * 5 + 0x38495ab5;
+	return state;
+}
+
+MS_INLINE struct state add_blocks(struct state state, struct ms_bytes bytes, size_t from)
+{
+	for (; from + BLOCK <= bytes.size; from += BLOCK)
+		state = add_block(state, bytes.data + from);
+	return state;
+}
+
+/* The state has every whole block. */
+MS_INLINE struct state add_tail(struct state state, struct ms_bytes bytes)
+{
+	uint64_t last, two_words;
 
 	if (bytes.size < 8)
-		return finish(h1, h2, ms_load_short(bytes.data, bytes.size), 0, bytes.size);
-	for (const uint8_t *at = bytes.data; at < bytes.data + whole; at += 16) {
-		h1 = (rotate(h1 ^ mix_first(ms_load64(at)), 27) + h2) * 5 + 0x52dce729;
-		h2 = (rotate(h2 ^ mix_second(ms_load64(at + 8)), 31) + h1) * 5 + 0x38495ab5;
-	}
+		return add_last(state, ms_load_short(bytes.data, bytes.size), 0, bytes.size);
 	/* The bytes after the last whole word, shifted down from the final eight. */
-	last = ms_load64(bytes.data + bytes.size - 8) >> 8 >> (56 - 8 * (bytes.size & 7));
+	last = ms_load64(bytes.data + bytes.size - 8) >> 8 >> (~(8 * bytes.size) & 56);
 	two_words = 0 - (uint64_t)(bytes.size >> 3 & 1);
-	return finish(h1, h2,
-		      (ms_load64(bytes.data + (whole & two_words)) & two_words) |
-			      (last & ~two_words),
-		      last & two_words, bytes.size);
+	return add_last(
+		state,
+		(ms_load64(bytes.data + (bytes.size & ~(BLOCK - 1) & two_words)) & two_words) |
+			(last & ~two_words),
+		last & two_words, bytes.size);
 }
 
 uint64_t ms_murmur(struct ms_bytes bytes, uint64_t seed)
 {
-	return murmur(bytes, seed);
+	return finish(add_tail(add_blocks((struct state){ seed, seed }, bytes, 0), bytes));
 }
 
-INLINE int64_t hash_word(uint64_t word, size_t size)
+MS_INLINE int64_t hash_word(uint64_t word, size_t size)
 {
-	return (int64_t)(finish(MS_THETA_SEED, MS_THETA_SEED, word, 0, size) >> 1);
+	return (int64_t)(finish(add_last(SEEDED, word, 0, size)) >> 1);
 }
 
 static int64_t hash_bytes(const void *data, size_t size)
@@ -82,13 +105,13 @@ static int64_t hash_bytes(const void *data, size_t size)
 }
 
 /* The bytes that two's complement needs. */
-INLINE size_t signed_size(int64_t value)
+MS_INLINE size_t signed_size(int64_t value)
 {
 	return (size_t)(71 - __builtin_clrsbll(value)) / 8;
 }
 
 /* Big-endian, in as few bytes as hold it. */
-INLINE int64_t hash_decimal(int64_t value)
+MS_INLINE int64_t hash_decimal(int64_t value)
 {
 	size_t size = signed_size(value);
 
@@ -128,7 +151,7 @@ static int64_t hash_time(ms_int128 units, unsigned scale)
 
 typedef uint64_t lanes __attribute__((vector_size(8 * LANES), aligned(1), may_alias));
 
-MS_TARGET_AVX2 INLINE lanes times(lanes words, uint64_t factor)
+MS_TARGET_AVX2 MS_INLINE lanes times(lanes words, uint64_t factor)
 {
 	__m256i both = _mm256_set1_epi64x((int64_t)factor);
 	__m256i swapped = _mm256_set1_epi64x((int64_t)rotate(factor, 32));
@@ -137,11 +160,21 @@ MS_TARGET_AVX2 INLINE lanes times(lanes words, uint64_t factor)
 	return (lanes)_mm256_mul_epu32((__m256i)words, both) + ((crossed + (crossed >> 32)) << 32);
 }
 
-MS_TARGET_AVX2 INLINE lanes avalanche_lanes(lanes words)
+MS_TARGET_AVX2 MS_INLINE lanes avalanche_lanes(lanes words)
 {
 	words = times(words ^ words >> 33, F1);
 	words = times(words ^ words >> 33, F2);
 	return words ^ words >> 33;
+}
+
+MS_TARGET_AVX2 static void finish_lanes(const lanes *states, size_t count, lanes *hashes)
+{
+	for (size_t i = 0; i < count; i++, states += 2) {
+		lanes a = states[0], b = states[1];
+		lanes h1 = { a[0], a[2], b[0], b[2] }, h2 = { a[1], a[3], b[1], b[3] };
+
+		hashes[i] = (avalanche_lanes(h1) + avalanche_lanes(h1 + h2)) >> 1;
+	}
 }
 
 /* In two passes, since the processor cannot overlap chains as long as the whole hash. */
@@ -175,6 +208,49 @@ static void hash_words(const int64_t *words, size_t count, size_t size, int64_t 
 			hash_word((uint64_t)words[done] & UINT64_MAX >> (64 - 8 * size), size);
 }
 
+static void finish_all(const struct state *states, size_t count, int64_t *hashes)
+{
+	size_t done = 0;
+
+#if MS_HAVE_AVX2
+	if (ms_cpu_has_avx2()) {
+		finish_lanes((const lanes *)states, count / LANES, (lanes *)hashes);
+		done = count - count % LANES;
+	}
+#endif
+	for (; done < count; done++)
+		hashes[done] = (int64_t)(finish(states[done]) >> 1);
+}
+
+/* A loop over one string's blocks would be mispredicted at nearly every string. So all first
+ * blocks are taken, then all second ones, and so on. */
+static void hash_strings(const struct ms_bytes *values, size_t count, int64_t *hashes)
+{
+	struct state states[MS_STRIDE];
+	uint16_t longer[MS_STRIDE];
+	size_t left = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		states[i] = SEEDED;
+		longer[left] = (uint16_t)i;
+		left += values[i].size >= BLOCK;
+	}
+	for (size_t at = 0, kept; at < IN_ROUNDS; at += BLOCK, left = kept) {
+		kept = 0;
+		for (size_t k = 0; k < left; k++) {
+			size_t i = longer[kept] = longer[k];
+
+			states[i] = add_block(states[i], values[i].data + at);
+			kept += values[i].size >= at + 2 * BLOCK;
+		}
+	}
+	for (size_t k = 0; k < left; k++)
+		states[longer[k]] = add_blocks(states[longer[k]], values[longer[k]], IN_ROUNDS);
+	for (size_t i = 0; i < count; i++)
+		states[i] = add_tail(states[i], values[i]);
+	finish_all(states, count, hashes);
+}
+
 /* Adding zero turns -0.0 into 0.0. */
 static void hash_doubles(const double *values, size_t count, int64_t *hashes)
 {
@@ -206,10 +282,9 @@ void ms_murmur_values(const struct ms_type *type, const void *values, size_t cou
 	enum ms_kind kind = type->kind;
 	const int64_t *int64s = values;
 	const ms_int128 *int128s = values;
-	const struct ms_bytes *bytes = values;
 
 	if (storage == MS_STORAGE_BYTES)
-		HASH_EACH((int64_t)(murmur(bytes[i], MS_THETA_SEED) >> 1));
+		hash_strings(values, count, hashes);
 	else if (kind == MS_DOUBLE)
 		hash_doubles(values, count, hashes);
 	else if (kind == MS_FLOAT)

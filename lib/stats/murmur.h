@@ -9,7 +9,8 @@
 /* The first half of MurmurHash3_x64_128. */
 uint64_t ms_murmur(struct ms_bytes bytes, uint64_t seed);
 
-/* The 63-bit hashes of values (a vector's array), each as Iceberg serializes a single value. */
+/* The 63-bit hashes of at most MS_STRIDE values (a vector's array), each as Iceberg serializes
+ * a single value. */
 void ms_murmur_values(const struct ms_type *type, const void *values, size_t count,
 		      int64_t *hashes);
 

@@ -35,30 +35,29 @@ static inline void copy_key(int64_t *to, const void *from, size_t words)
 		to[1] = (int64_t)ms_load64((const int64_t *)from + 1);
 }
 
-/* Moves on from a pick to a random row of the next run. */
-static inline void step(struct ms_quantile *quantile)
+MS_INLINE void thin_keys(struct ms_quantile *quantile, size_t words)
 {
-	uint64_t run = (uint64_t)1 << quantile->shift;
-	uint64_t offset = run == 1 ? 0 : ms_random_below(&quantile->random, run);
+	size_t count = quantile->count, kept = 0;
+	int64_t *sample = quantile->sample;
 
-	quantile->skip += quantile->rest + 1 + offset;
-	quantile->rest = run - 1 - offset;
+	for (size_t first = 0; first < count; first += 64) {
+		uint64_t coins = ms_random_below(&quantile->random, (uint64_t)1 << 32);
+		size_t end = MS_MIN(first + 64, count);
+
+		for (size_t pair = first; pair + (coins & 1) < end; pair += 2, coins >>= 1)
+			copy_key(sample + kept++ * words, sample + (pair + (coins & 1)) * words,
+				 words);
+	}
+	quantile->count = kept;
 }
 
 /* Keeps one key of each pair, which then stands for twice the rows. */
 static void thin(struct ms_quantile *quantile)
 {
-	size_t words = words_of(quantile), kept = 0;
-	uint64_t coins = 0;
-
-	for (size_t pair = 0; pair < quantile->count; pair += 2, coins >>= 1) {
-		if (pair % 64 == 0)
-			coins = ms_random_below(&quantile->random, (uint64_t)1 << 32);
-		if (pair + (coins & 1) < quantile->count)
-			copy_key(quantile->sample + kept++ * words,
-				 quantile->sample + (pair + (coins & 1)) * words, words);
-	}
-	quantile->count = kept;
+	if (words_of(quantile) == 1)
+		thin_keys(quantile, 1);
+	else
+		thin_keys(quantile, 2);
 	quantile->shift++;
 }
 
@@ -73,34 +72,51 @@ static void make_room(struct ms_quantile *quantile)
 				      words_of(quantile) * sizeof(int64_t));
 }
 
-/* Samples the rows of a vector, each of which stands for 2^shift. */
-static inline void draw(struct ms_quantile *quantile, const struct ms_vector *vector,
-			unsigned shift, bool is_real)
+/* Picks a random row from each run, until the rows or the sample's room are used up. The top
+ * bits of Knuth's linear congruential generator choose it. */
+MS_INLINE void pick(struct ms_quantile *quantile, struct ms_vector rows, unsigned shift,
+		    size_t words, bool is_real)
 {
-	/* A copy stays in registers, which stores to the sample could otherwise change. */
-	struct ms_quantile state = *quantile;
-	uint64_t span = (uint64_t)vector->rows << shift;
-	size_t words = words_of(quantile);
+	uint64_t span = (uint64_t)rows.rows << shift, run = (uint64_t)1 << quantile->shift;
+	uint64_t at = quantile->skip, next_run = at + quantile->rest + 1, random = quantile->random;
+	int64_t *key = quantile->sample + quantile->count * words;
+	const int64_t *end = quantile->sample + quantile->capacity * words;
+	unsigned unwanted = 63 - quantile->shift;
 
-	for (; state.skip < span; step(&state)) {
-		size_t row = state.skip >> shift;
-		size_t slot = vector->indices ? vector->indices[row] : row;
-		int64_t *key;
+	for (; at < span && key < end; next_run += run) {
+		size_t row = at >> shift, slot = rows.indices ? rows.indices[row] : row;
 
-		if (ms_vector_is_null(vector, row) || (is_real && isnan(vector->doubles[slot])))
-			continue;
-		if (state.count == state.capacity) {
-			*quantile = state;
-			make_room(quantile);
-			state = *quantile;
-		}
-		key = state.sample + state.count++ * words;
-		copy_key(key, vector->int64s + slot * words, words);
+		copy_key(key, rows.int64s + slot * words, words);
 		if (is_real)
 			*key = ms_flip_real(*key);
+		key += words *
+		       (!ms_vector_is_null(&rows, row) & !(is_real && isnan(rows.doubles[slot])));
+		random = random * 6364136223846793005 + 1442695040888963407;
+		at = next_run + (random >> 1 >> unwanted);
 	}
-	state.skip -= span;
-	*quantile = state;
+	quantile->count = (size_t)(key - quantile->sample) / words;
+	quantile->skip = at;
+	quantile->rest = next_run - at - 1;
+	quantile->random = random;
+}
+
+/* Samples the rows of a vector, each of which stands for 2^shift. */
+MS_INLINE void draw(struct ms_quantile *quantile, const struct ms_vector *vector, unsigned shift,
+		    bool is_real)
+{
+	uint64_t span = (uint64_t)vector->rows << shift;
+
+	while (quantile->skip < span) {
+		if (quantile->count == quantile->capacity)
+			make_room(quantile);
+		if (is_real)
+			pick(quantile, *vector, shift, 1, true);
+		else if (words_of(quantile) == 1)
+			pick(quantile, *vector, shift, 1, false);
+		else
+			pick(quantile, *vector, shift, 2, false);
+	}
+	quantile->skip -= span;
 }
 
 void ms_quantile_add(struct ms_quantile *quantile, const struct ms_vector *vector)

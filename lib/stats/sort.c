@@ -1,6 +1,7 @@
 #include "stats/sort.h"
 
 #include "base/buf.h"
+#include "stats/bounds.h"
 
 #define SHORT_RUN 24
 #define WIDEST_DIGIT 11
@@ -60,30 +61,32 @@ static void sort_tops(int64_t *keys, int64_t *spare, size_t count, int64_t least
  * sorted again among themselves. */
 void ms_sort_keys(int64_t *keys, int64_t *spare, size_t count)
 {
-	int64_t least = INT64_MAX, most = INT64_MIN;
-	unsigned range, digit, shift;
+	struct ms_key_range range;
+	unsigned bits, digit, shift;
 
 	if (count <= SHORT_RUN) {
 		insertion_sort(keys, count);
 		return;
 	}
-	for (size_t i = 0; i < count; i++) {
-		least = MS_MIN(least, keys[i]);
-		most = MS_MAX(most, keys[i]);
-	}
-	if (least == most)
+	range = ms_key_range_of(keys, count, 0);
+	if (range.least == range.most)
 		return;
-	range = bit_length(top_of(most, least, 0));
+	bits = bit_length(top_of(range.most, range.least, 0));
 	digit = MS_MIN(bit_length(count) / 2 + 3, WIDEST_DIGIT);
-	shift = range > 2 * digit ? range - 2 * digit : 0;
-	sort_tops(keys, spare, count, least, shift, digit);
-	for (size_t i = 1; shift && i < count; i++) {
-		size_t start = i - 1;
-		uint64_t top = top_of(keys[start], least, shift);
+	digit = MS_MIN(digit, (bits + 1) / 2);
+	shift = bits > 2 * digit ? bits - 2 * digit : 0;
+	sort_tops(keys, spare, count, range.least, shift, digit);
+	for (size_t end = 1; shift && end < count; end++) {
+		size_t start = end;
+		uint64_t top;
 
-		while (i < count && top_of(keys[i], least, shift) == top)
-			i++;
-		if (i - start > 1)
-			ms_sort_keys(keys + start, spare, i - start);
+		if (keys[end - 1] <= keys[end])
+			continue;
+		top = top_of(keys[end], range.least, shift);
+		while (start && top_of(keys[start - 1], range.least, shift) == top)
+			start--;
+		while (end < count && top_of(keys[end], range.least, shift) == top)
+			end++;
+		ms_sort_keys(keys + start, spare, end - start);
 	}
 }

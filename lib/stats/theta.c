@@ -1,8 +1,13 @@
 #include "stats/theta.h"
 
+#include "base/cpu.h"
 #include "stats/murmur.h"
 #include "stats/sort.h"
 #include "stats/words.h"
+
+#if MS_HAVE_AVX2
+#include <immintrin.h>
+#endif
 
 /* Fewer waiting hashes are not worth a sort. */
 #define LEAST_WAITING 256
@@ -92,13 +97,50 @@ static void append(struct ms_theta *theta, const int64_t *hashes, size_t count)
 		settle(theta);
 }
 
+#if MS_HAVE_AVX2
+#define LANES 4
+
+/* For each set of lanes, the order of 32-bit halves that brings those to the front. */
+#define LANE(n) (2 * (n) | (2 * (n) + 1) << 4)
+#define FRONT(set, n, rest) ((set) >> (n)&1 ? LANE(n) | (rest) << 8 : (rest))
+#define ORDER(set) FRONT(set, 0, FRONT(set, 1, FRONT(set, 2, LANE(3U))))
+#define ORDERS(set) ORDER(set), ORDER((set) + 1), ORDER((set) + 2), ORDER((set) + 3)
+
+/* count is a multiple of LANES. */
+MS_TARGET_AVX2 static size_t keep_below_avx2(int64_t *hashes, size_t count, int64_t threshold)
+{
+	static const uint32_t orders[] = { ORDERS(0), ORDERS(4), ORDERS(8), ORDERS(12) };
+	const __m256i limit = _mm256_set1_epi64x(threshold);
+	const __m256i nibbles = _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28);
+	size_t kept = 0;
+
+	for (size_t i = 0; i < count; i += LANES) {
+		__m256i lanes = _mm256_loadu_si256((const __m256i_u *)(hashes + i));
+		unsigned set =
+			(unsigned)_mm256_movemask_pd((__m256d)_mm256_cmpgt_epi64(limit, lanes));
+		__m256i order = _mm256_srlv_epi32(_mm256_set1_epi32((int)orders[set]), nibbles);
+
+		_mm256_storeu_si256((__m256i_u *)(hashes + kept),
+				    _mm256_permutevar8x32_epi32(lanes, order));
+		kept += (size_t)__builtin_popcount(set);
+	}
+	return kept;
+}
+#endif
+
 void ms_theta_add(struct ms_theta *theta, int64_t *hashes, size_t count)
 {
 	int64_t threshold = theta->threshold;
-	size_t kept = 0;
+	size_t done = 0, kept = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		int64_t hash = hashes[i];
+#if MS_HAVE_AVX2
+	if (ms_cpu_has_avx2()) {
+		done = count - count % LANES;
+		kept = keep_below_avx2(hashes, done, threshold);
+	}
+#endif
+	for (; done < count; done++) {
+		int64_t hash = hashes[done];
 
 		hashes[kept] = hash;
 		kept += hash < threshold;

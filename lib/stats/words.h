@@ -7,6 +7,9 @@
 /* Those loops take at most this many values at a time, so their scratch stays in cache. */
 #define MS_STRIDE 1024
 
+/* For a body whose callers each want a copy of their own, fitted to constant arguments. */
+#define MS_INLINE static inline __attribute__((always_inline))
+
 static inline uint64_t ms_load64(const void *at)
 {
 	uint64_t word;

@@ -5,5 +5,5 @@ tests_bench_floor_SOURCES = tests/bench/floor.c
 BENCH_DIR = $(HOME)/.cache/metastore-tools/bench
 
 .PHONY: bench
-bench: all tests/bench/floor
+bench: $(bin_PROGRAMS) tests/bench/floor
 	@$(PYTHON) -B $(top_srcdir)/tests/bench/bench.py --build . --data '$(BENCH_DIR)' $(BENCH)

@@ -312,6 +312,26 @@ Test(distinct, murmur_agrees_with_the_mmh3_package_at_every_length)
 	cr_expect_eq(digest, 0x8919e42e7cda7900);
 }
 
+Test(distinct, strings_of_mixed_lengths_hash_together_as_they_do_alone)
+{
+	uint8_t text[300];
+	struct ms_bytes values[603];
+	int64_t hashes[MS_COUNT(values)];
+	uint64_t seed = 3;
+
+	for (size_t i = 0; i < sizeof(text); i++)
+		text[i] = (uint8_t)test_random(&seed);
+	for (size_t i = 0; i < MS_COUNT(values); i++)
+		values[i] = ms_bytes_at(text + i * 77 % sizeof(text),
+					sizeof(text) - i * 77 % sizeof(text) - i % 2);
+	for (int avx2 = 0; avx2 < 2; avx2++) {
+		ms_cpu_allow_avx2(avx2);
+		ms_murmur_values(&string, values, MS_COUNT(values), hashes);
+		for (size_t i = 0; i < MS_COUNT(values); i++)
+			cr_assert_eq((uint64_t)hashes[i], ms_murmur(values[i], MS_THETA_SEED) >> 1);
+	}
+}
+
 /* Five copies: four for the vector code, and one left over. */
 #define expect_hashed_as(type, value, bytes) \
 	do { \
