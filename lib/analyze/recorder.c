@@ -17,8 +17,12 @@ struct ms_recorder {
 	struct ms_builder builder;
 	struct ms_fold **folds;
 	uint64_t bytes;
-	struct ms_buf summaries; /* of the open file's row groups */
-	size_t row_groups;
+	const struct ms_schema *known; /* the own schema of the last file, and so of all */
+
+	/* The open file. */
+	struct ms_buf summaries;
+	size_t pieces;
+	int64_t rows;
 };
 
 static void start_builder(struct ms_recorder *recorder)
@@ -71,7 +75,7 @@ void ms_recorder_add(struct ms_recorder *recorder, size_t field, const struct ms
 	ms_folds_add(&recorder->folds[recorder->starts[field]], vector);
 }
 
-void ms_recorder_end_row_group(struct ms_recorder *recorder)
+void ms_recorder_end_piece(struct ms_recorder *recorder, size_t rows)
 {
 	for (size_t i = 0; i < recorder->frame.columns.count; i++) {
 		struct ms_summary summary = ms_summary_unknown(0);
@@ -80,7 +84,8 @@ void ms_recorder_end_row_group(struct ms_recorder *recorder)
 			ms_fold_finish(recorder->folds[i], &summary);
 		ms_buf_add(&recorder->summaries, &summary, sizeof(summary));
 	}
-	recorder->row_groups++;
+	recorder->pieces++;
+	recorder->rows += (int64_t)rows;
 }
 
 enum ms_status ms_recorder_flush(struct ms_recorder *recorder, struct ms_error *err)
@@ -97,15 +102,14 @@ enum ms_status ms_recorder_flush(struct ms_recorder *recorder, struct ms_error *
 static void add_file(struct ms_recorder *recorder, const struct ms_source *source, const char *path)
 {
 	const struct ms_stat *stat = &source->file.input.stat;
-	int64_t rows = 0;
+	struct ms_file file = { path, stat->size, stat->mtime_ns, stat->ctime_ns };
 
-	for (size_t i = 0; i < source->file.split_count; i++)
-		rows += source->file.splits[i].rows;
-	ms_builder_add(&recorder->builder, source,
-		       &(struct ms_file){ path, stat->size, stat->mtime_ns, stat->ctime_ns }, rows,
-		       (const void *)recorder->summaries.data, recorder->row_groups);
+	ms_builder_add(&recorder->builder, source, &file, recorder->rows,
+		       (const void *)recorder->summaries.data, recorder->pieces);
+	recorder->known = &ms_results_own(recorder->results, &source->schema)->schema;
 	recorder->bytes += stat->size;
-	recorder->summaries.size = recorder->row_groups = 0;
+	recorder->summaries.size = recorder->pieces = 0;
+	recorder->rows = 0;
 }
 
 enum ms_status ms_recorder_end_file(struct ms_recorder *recorder, const char *path,
@@ -113,9 +117,10 @@ enum ms_status ms_recorder_end_file(struct ms_recorder *recorder, const char *pa
 {
 	struct ms_source *source;
 	enum ms_status status = ms_source_open(&source, recorder->root, path,
-					       &recorder->settings->format, NULL, err);
+					       &recorder->settings->format, recorder->known, err);
 
-	if (status == MS_OK && source->file.split_count != recorder->row_groups)
+	if (status == MS_OK && source->format->columnar &&
+	    source->file.split_count != recorder->pieces)
 		status =
 			ms_fail(err, MS_ECORRUPT, "%s: it is not as it was written", source->label);
 	if (status == MS_OK)

@@ -7,6 +7,9 @@
 #include "ctas/staging.h"
 
 #define SPOOL_BYTES ((size_t)1 << 20)
+/* A thread that reads holds a page of each column, and pages can be large. So there is one such
+ * thread for this much of the memory. */
+#define MEMORY_A_READER ((size_t)64 << 20)
 
 struct job {
 	const struct ms_ctas_options *options;
@@ -14,6 +17,9 @@ struct job {
 	struct ms_staging staging;
 	bool taken; /* the table's place was */
 
+	/* Not the writers' threads, since these wait for their turn while a batch is being taken.
+	 */
+	struct ms_pool *readers;
 	const char *spool; /* the copy of stdin, or NULL */
 	json_t *stdin_options, *file_options;
 	struct ms_store sources[MS_MAX_SOURCES];
@@ -81,7 +87,7 @@ static enum ms_status open_source(struct job *job, size_t index, struct ms_error
 	struct ms_scan_options scan = {
 		.store = &job->sources[index],
 		.given = is_stdin ? job->stdin_options : job->file_options,
-		.pool = options->pool,
+		.pool = job->readers,
 		.monitor = options->monitor,
 	};
 	enum ms_status status =
@@ -118,9 +124,8 @@ static enum ms_status validate(struct job *job, struct ms_error *err)
 static enum ms_status write_files(struct job *job, size_t memory, struct ms_ctas_report *out,
 				  struct ms_error *err)
 {
-	/* Threads of its own, since the scan's wait for their turn while a batch is being taken. */
 	struct ms_destination destination = { &job->target, &job->store.root, job->results,
-					      ms_pool_new(ms_pool_threads(job->options->pool)) };
+					      job->options->pool };
 	struct ms_distributor *distributor = NULL;
 	enum ms_status status = ms_destination_prepare(&destination, err);
 
@@ -132,7 +137,6 @@ static enum ms_status write_files(struct job *job, size_t memory, struct ms_ctas
 		status = ms_distributor_finish(distributor, &out->partitions, err);
 	ms_distributor_destroy(distributor);
 	ms_destination_release(&destination);
-	ms_pool_destroy(destination.pool);
 	return status;
 }
 
@@ -208,6 +212,7 @@ static void release(struct job *job)
 	ms_ctas_query_destroy(job->query);
 	for (size_t i = 0; i < MS_MAX_SOURCES; i++)
 		ms_scan_close(job->scans[i]);
+	ms_pool_destroy(job->readers);
 	ms_ctas_plan_release(&job->plan);
 	json_decref(job->stdin_options);
 	json_decref(job->file_options);
@@ -224,6 +229,8 @@ enum ms_status ms_ctas(const char *statement, const struct ms_ctas_options *opti
 	enum ms_status status;
 
 	job->options = options;
+	job->readers = ms_pool_new(MS_MIN(ms_pool_threads(options->pool),
+					  MS_MAX(options->memory / MEMORY_A_READER, 1)));
 	job->results = ms_results_new(options->fs);
 	job->stdin_options = options->given ? json_deep_copy(options->given) : json_object();
 	job->file_options = json_deep_copy(job->stdin_options);

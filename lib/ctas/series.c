@@ -14,7 +14,7 @@
 
 struct ms_series {
 	const struct ms_destination *destination;
-	struct ms_recorder *recorder;  /* for Parquet; text is read back, as others will read it */
+	struct ms_recorder *recorder;
 	struct ms_partition partition; /* a copy, since partitions move */
 	char *path;		       /* of the open file, relative to the table; or NULL */
 	struct ms_output output;
@@ -30,11 +30,17 @@ struct load {
 	size_t count;
 	size_t block_rows;
 	struct ms_buf *blocks;
+	size_t recorded; /* of the rows that were written as text */
 };
 
 static const struct ms_ctas_options *options_of(const struct ms_series *series)
 {
 	return series->destination->target->options;
+}
+
+static bool is_parquet(const struct ms_series *series)
+{
+	return options_of(series)->format == MS_CTAS_PARQUET;
 }
 
 static void store_from(struct ms_destination *destination, size_t first_field)
@@ -68,10 +74,8 @@ struct ms_series *ms_series_new(const struct ms_destination *destination)
 	struct ms_series *series = ms_alloc(1, sizeof(*series));
 
 	series->destination = destination;
-	if (options_of(series)->format == MS_CTAS_PARQUET)
-		series->recorder =
-			ms_recorder_new(destination->results, destination->root,
-					&destination->settings, &destination->target->schema);
+	series->recorder = ms_recorder_new(destination->results, destination->root,
+					   &destination->settings, &destination->target->schema);
 	return series;
 }
 
@@ -148,7 +152,7 @@ static enum ms_status open_file(struct ms_series *series, struct ms_error *err)
 	series->parquet = (struct ms_parquet_writer){ &destination->layout,
 						      options_of(series)->codec, &series->output };
 	status = create_with_directories(series, err);
-	return status == MS_OK && !series->recorder ? write_header(series, err) : status;
+	return status == MS_OK && !is_parquet(series) ? write_header(series, err) : status;
 }
 
 static enum ms_status close_file(struct ms_series *series, struct ms_error *err)
@@ -157,11 +161,11 @@ static enum ms_status close_file(struct ms_series *series, struct ms_error *err)
 
 	if (!series->path)
 		return MS_OK;
-	if (series->recorder)
+	if (is_parquet(series))
 		status = ms_parquet_write_footer(&series->parquet, err);
 	if (status == MS_OK)
 		status = ms_output_finish(&series->output, err);
-	if (status == MS_OK && series->recorder)
+	if (status == MS_OK)
 		status = ms_recorder_end_file(series->recorder, series->path, err);
 	if (status != MS_OK)
 		return status;
@@ -187,7 +191,8 @@ static struct ms_vector fetch_and_record(void *context, struct ms_arena *arena, 
 	return vector;
 }
 
-static void record_directories(const struct load *load)
+/* The stored fields have been recorded. */
+static void end_piece(const struct load *load)
 {
 	struct ms_arena arena = { 0 };
 
@@ -199,6 +204,7 @@ static void record_directories(const struct load *load)
 
 		ms_recorder_add(load->series->recorder, i, &constant);
 	}
+	ms_recorder_end_piece(load->series->recorder, load->count);
 	ms_arena_release(&arena);
 }
 
@@ -240,8 +246,7 @@ static enum ms_status write_group(struct load load, struct ms_error *err)
 
 	if (status != MS_OK)
 		return status;
-	record_directories(&load);
-	ms_recorder_end_row_group(series->recorder);
+	end_piece(&load);
 	series->row_bytes = (double)(parquet_size(series) - before) / (double)load.count;
 	return MS_OK;
 }
@@ -283,14 +288,48 @@ static enum ms_status render_block(void *context, size_t index, struct ms_error 
 	return MS_OK;
 }
 
-static enum ms_status write_block(void *context, size_t index, struct ms_error *err)
+static enum ms_status record_field(void *context, size_t stored, struct ms_error *err)
 {
 	const struct load *load = context;
+	struct ms_arena arena = { 0 };
+
+	(void)err;
+	for (size_t row = 0; row < load->count; row += MS_BATCH_ROWS) {
+		fetch_and_record(context, &arena, stored, row,
+				 MS_MIN(load->count - row, MS_BATCH_ROWS));
+		ms_arena_reset(&arena);
+	}
+	ms_arena_release(&arena);
+	return MS_OK;
+}
+
+/* Records the rows up to end, once it is known that they are in the open file. */
+static enum ms_status record_text(struct load *load, size_t end, struct ms_error *err)
+{
+	const struct ms_destination *destination = load->series->destination;
+	struct load piece = { load->series, load->rows, load->chosen + load->recorded,
+			      end - load->recorded };
+	enum ms_status status;
+
+	if (piece.count == 0)
+		return MS_OK;
+	load->recorded = end;
+	status = ms_pool_run(piece.count < MS_BATCH_ROWS ? NULL : destination->pool,
+			     destination->stored.count, record_field, &piece, err);
+	if (status == MS_OK)
+		end_piece(&piece);
+	return status;
+}
+
+static enum ms_status write_block(void *context, size_t index, struct ms_error *err)
+{
+	struct load *load = context;
 	struct ms_series *series = load->series;
 	struct ms_buf *block = &load->blocks[index];
 	enum ms_status status = MS_OK;
 
-	if (series->output.size + block->size > options_of(series)->file_size)
+	if (series->output.size + block->size > options_of(series)->file_size &&
+	    (status = record_text(load, index * load->block_rows, err)) == MS_OK)
 		status = close_file(series, err);
 	if (status == MS_OK && !series->path)
 		status = open_file(series, err);
@@ -314,7 +353,7 @@ static enum ms_status write_text(struct load load, struct ms_error *err)
 	for (size_t i = 0; i < count; i++)
 		ms_buf_release(&load.blocks[i]);
 	free(load.blocks);
-	return status;
+	return status == MS_OK ? record_text(&load, load.count, err) : status;
 }
 
 enum ms_status ms_series_write(struct ms_series *series, struct ms_partition *partition,
@@ -330,7 +369,7 @@ enum ms_status ms_series_write(struct ms_series *series, struct ms_partition *pa
 		series->row_bytes = 0;
 	}
 	if (status == MS_OK)
-		status = series->recorder ? write_parquet(load, err) : write_text(load, err);
+		status = is_parquet(series) ? write_parquet(load, err) : write_text(load, err);
 	partition->files = series->partition.files;
 	return status == MS_OK || status == MS_ECANCELED ? status : blame_file(series, err);
 }
@@ -339,7 +378,7 @@ enum ms_status ms_series_finish(struct ms_series *series, struct ms_error *err)
 {
 	if (close_file(series, err) != MS_OK)
 		return blame_file(series, err);
-	return series->recorder ? ms_recorder_flush(series->recorder, err) : MS_OK;
+	return ms_recorder_flush(series->recorder, err);
 }
 
 enum ms_status ms_destination_write_empty(struct ms_destination *destination, struct ms_error *err)
