@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 from harness import analyze, command, run, scan, show, write, write_parquet
@@ -40,6 +41,7 @@ def test_usage_errors_name_the_flag(tool):
         (["--jsno"], "did you mean --json"),
         (["--jso"], "did you mean --json"),
         (["--json=1"], "--json takes no value"),
+        (["-version"], "did you mean --version"),
         (["-Z"], "unknown option -Z"),
         (["-é"], "unknown option -é"),
         (["--store"], "--store needs a value"),
@@ -90,6 +92,14 @@ def test_a_failed_write_is_an_error_and_a_closed_pipe_is_quiet(tool, style, full
     os.close(writer)
     message = f"ms-{tool}: cannot write to standard output: No space left on device\n"
     assert (result.returncode, result.stderr) == ((1, message) if full else (-signal.SIGPIPE, ""))
+
+
+def test_closed_streams_do_no_harm():
+    write(Path("t/1.csv"), 'Price\n"cut')
+    line = command("analyze", "t", "--on-bad-file", "skip")
+    result = subprocess.run(["sh", "-c", '"$@" <&- >&- 2>&-', "-", *line], check=False)
+    assert result.returncode == 1 and len(show("snapshots", "t")) == 2
+    assert show("verify", "t") == []
 
 
 def test_ms_store_stands_for_the_flag():

@@ -215,6 +215,11 @@ def test_a_path_is_whole_names_only(table):
     assert '"a=1"' in run("show", "columns", table, "--path", "a=1", status=1).stderr
 
 
+def test_a_part_of_a_table_is_told_how_to_be_shown(table):
+    message = run("show", table / "a=3" / "b=g", status=1).stderr
+    assert f"ms-show columns {table} --path a=3/b=g," in message
+
+
 def test_segments(table):
     def segment(identifier, value, rows, files, second):
         return {

@@ -72,7 +72,8 @@ def test_snapshot_by_number(table):
     assert "`gone`" in run("show", "schema", table, "--snapshot", "1").stdout
     assert overview(table, "--snapshot", "1")["fresh"] is None
     for absent in "0", "4":
-        assert f"snapshot {absent}" in run("show", table, "--snapshot", absent, status=1).stderr
+        message = run("show", table, "--snapshot", absent, status=1).stderr
+        assert f"{table}: there is no snapshot {absent}" in message
 
 
 def test_snapshot_by_time(table):
@@ -147,6 +148,15 @@ def test_options(table):
     assert show("options", table) == {"keep": 9, "columns": ["n", "new"], "null": ["NA"]}
     lines = run("show", "options", "--no-headings", table).stdout.splitlines()
     assert ["columns", "n,new"] in [line.split() for line in lines]
+
+
+def test_a_table_has_a_schema_option_in_its_language(table):
+    analyze(table, "--no-columns", "--schema", "(n DOUBLE) PROPERTIES {'drill.strict'='true'}")
+    for view in "options", "diff":
+        text = run("show", view, table).stdout
+        assert " `n` DOUBLE,drill.strict=true\n" in text and " []\n" in text
+    after = {row["name"]: row["after"] for row in show("diff", table)}
+    assert after["options.schema"] == show("options", table)["schema"]
 
 
 def test_overview_tells_how_fresh(table):

@@ -1,11 +1,13 @@
 #include "common/cli.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <getopt.h>
 #include <math.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "common/console.h"
@@ -207,18 +209,18 @@ static void apply(struct cli *cli, const struct cli_option *option, const char *
 
 static _Noreturn void refuse_unknown(const char *word, const struct option *longs)
 {
-	char name[64];
+	int length = (int)strcspn(word, "="), dashes = word[1] == '-' ? 2 : 1;
 	const char *nearest = NULL;
 	size_t least = 3;
+	char name[64];
 
-	if (strncmp(word, "--", 2) != 0)
-		cli_usage_error("unknown option -%c", optopt);
-	snprintf(name, sizeof(name), "%.*s", (int)strcspn(word + 2, "="), word + 2);
-	for (; longs->name; longs++) {
+	snprintf(name, sizeof(name), "%.*s", length - dashes, word + dashes);
+	/* A letter or two is near to too much. */
+	for (; longs->name && (dashes == 2 || length > 3); longs++) {
 		bool begins = strncmp(longs->name, name, strlen(name)) == 0;
 		size_t distance = ms_text_distance(longs->name, name);
 
-		if (strcmp(longs->name, name) == 0)
+		if (dashes == 2 && strcmp(longs->name, name) == 0)
 			cli_usage_error("--%s takes no value", name);
 		if ((distance = begins ? 1 : distance) < least) {
 			least = distance;
@@ -226,17 +228,8 @@ static _Noreturn void refuse_unknown(const char *word, const struct option *long
 		}
 	}
 	if (nearest)
-		cli_usage_error("unknown option --%s (did you mean --%s?)", name, nearest);
-	cli_usage_error("unknown option --%s", name);
-}
-
-/* getopt_long takes abbreviations, which a later release's new flag would break. */
-static void refuse_abbreviation(char **argv, const struct option *longs, int matched)
-{
-	const char *word = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
-
-	if (strcspn(word + 2, "=") != strlen(longs[matched].name))
-		refuse_unknown(word, longs);
+		cli_usage_error("unknown option %.*s (did you mean --%s?)", length, word, nearest);
+	cli_usage_error("unknown option %.*s", length, word);
 }
 
 static void parse(struct cli *cli, const struct cli_option *options, size_t count, int argc,
@@ -260,13 +253,15 @@ static void parse(struct cli *cli, const struct cli_option *options, size_t coun
 		}
 	}
 	cli->operands = ms_arena_alloc(&cli->arena, (size_t)argc, sizeof(*cli->operands));
-	while ((code = getopt_long(argc, argv, letters, longs, &matched)) != -1) {
+	for (const char *word = argv[optind];
+	     (code = getopt_long(argc, argv, letters, longs, &matched)) != -1;
+	     word = argv[optind]) {
 		if (code == ':')
-			cli_usage_error("%s needs a value", argv[optind - 1]);
-		if (code == '?')
-			refuse_unknown(argv[optind - 1], longs);
-		if (code >= LONG_ONLY)
-			refuse_abbreviation(argv, longs, matched);
+			cli_usage_error("%s needs a value", word);
+		/* getopt_long takes abbreviations, which a later release's new flag would break. */
+		if (code == '?' ||
+		    (code >= LONG_ONLY && strcspn(word + 2, "=") != strlen(longs[matched].name)))
+			refuse_unknown(word, longs);
 		if (code == 1)
 			cli->operands[cli->operand_count++] = optarg;
 		else
@@ -286,8 +281,22 @@ static size_t gather(struct cli_option *options, size_t count, const struct cli_
 	return count;
 }
 
+/* Undoes what a parent may have left. */
+static void set_process_up(void)
+{
+	/* A closed pipe is quiet, and a full quota an error. */
+	signal(SIGPIPE, SIG_DFL);
+	signal(SIGXFSZ, SIG_IGN);
+	/* A closed stream's number would go to a file of the store, and our messages with it.
+	 * Opened the wrong way round, its stand-in still fails. */
+	for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+		if (fcntl(stream, F_GETFD) < 0)
+			open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 void cli_start(struct cli *cli, const struct cli_program *program, int argc, char **argv)
 {
+	const char *usual_store = getenv("MS_STORE");
 	bool help = false, version = false;
 	int64_t jobs = -1;
 	const struct cli_option common[] = {
@@ -306,12 +315,11 @@ void cli_start(struct cli *cli, const struct cli_program *program, int argc, cha
 	struct cli_option options[128];
 	size_t count = 0;
 
-	*cli = (struct cli){ .store = getenv("MS_STORE"), .given = json_object() };
+	*cli = (struct cli){ .store = usual_store && *usual_store ? usual_store : NULL,
+			     .given = json_object() };
 	program_name = program->name;
 	console_start(program_name, false);
-	/* A parent may have left these otherwise: a closed pipe is quiet, a full quota an error. */
-	signal(SIGPIPE, SIG_DFL);
-	signal(SIGXFSZ, SIG_IGN);
+	set_process_up();
 	for (size_t i = 0; i < MS_COUNT(program->tables); i++)
 		count = gather(options, count, program->tables[i]);
 	count = gather(options, count, common);
@@ -324,8 +332,9 @@ void cli_start(struct cli *cli, const struct cli_program *program, int argc, cha
 		exit(cli_finish(cli, EXIT_DONE));
 	if (jobs == 0 || jobs > MOST_JOBS)
 		cli_usage_error("--jobs takes a number from 1 to %d", MOST_JOBS);
+	/* As from an unset variable: the store would silently be the table's own. */
 	if (cli->store && !*cli->store)
-		cli->store = NULL;
+		cli_usage_error("--store needs a value");
 	cli->pool = ms_pool_new(jobs < 0 ? 0 : (size_t)jobs);
 	cli->monitor = console_start(program_name, cli->quiet);
 }

@@ -65,16 +65,21 @@ enum ms_status view_snapshots(const struct subject *subject, struct ms_error *er
 	return sheet_finish(&sheet, MS_OK, err);
 }
 
-static void add_difference(void *sheet, enum ms_subject subject, const char *name, json_t *before,
+static void add_difference(void *context, enum ms_subject subject, const char *name, json_t *before,
 			   json_t *after)
 {
 	static const char *const kinds[] = { [MS_SUBJECT_TABLE] = "table",
 					     [MS_SUBJECT_COLUMN] = "column",
 					     [MS_SUBJECT_FILE] = "file" };
 	const char *change = before && after ? "changed" : after ? "added" : "removed";
+	struct sheet *sheet = context;
+	bool is_option = subject == MS_SUBJECT_TABLE && strchr(name, '.');
+	const char *option = is_option && !sheet->style->json ? strchr(name, '.') + 1 : "";
 
-	sheet_add(sheet, json_pack("{ss ss so sO? sO?}", "kind", kinds[subject], "change", change,
-				   "name", ms_json_text(name), "before", before, "after", after));
+	sheet_add(sheet,
+		  json_pack("{ss ss so so? so?}", "kind", kinds[subject], "change", change, "name",
+			    ms_json_text(name), "before", json_of_option(option, before), "after",
+			    json_of_option(option, after)));
 }
 
 /* Leaves *from NULL if the subject is the table's first snapshot. */

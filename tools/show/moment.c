@@ -52,7 +52,7 @@ enum ms_status moment_load(struct moment moment, const struct ms_store *store,
 	if (moment.kind == MOMENT_NOW || id == head->snapshot->info.id)
 		return MS_OK;
 	if (ms_snapshot_load(store, head, id, owned, err) != MS_OK)
-		return ms_error_status(err);
+		return ms_wrap(err, "%s", store->root.spelled);
 	*out = *owned;
 	return MS_OK;
 }

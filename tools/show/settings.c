@@ -49,6 +49,32 @@ out:
 	return status;
 }
 
+json_t *json_of_option(const char *name, json_t *value)
+{
+	struct ms_provided provided;
+	struct ms_arena arena = { 0 };
+	struct ms_error ignored;
+	json_t *items;
+
+	if (!value || strcmp(name, "schema") != 0 ||
+	    ms_provided_from_json(&arena, value, &provided, &ignored) != MS_OK) {
+		ms_arena_release(&arena);
+		return json_incref(value);
+	}
+	items = json_array();
+	for (size_t i = 0; i < provided.schema.count; i++) {
+		struct ms_buf text = { 0 };
+
+		ms_field_format(&text, &provided.schema.fields[i]);
+		json_array_append_new(items, json_of_buf(&text));
+	}
+	for (size_t i = 0; i < provided.property_count; i++)
+		json_array_append_new(items, json_sprintf("%s=%s", provided.properties[i].name,
+							  provided.properties[i].value));
+	ms_arena_release(&arena);
+	return items;
+}
+
 enum ms_status view_options(const struct subject *subject, struct ms_error *err)
 {
 	static const struct key keys[] = { { "option" }, { "value", KEY_VALUE }, { 0 } };
@@ -62,7 +88,7 @@ enum ms_status view_options(const struct subject *subject, struct ms_error *err)
 	}
 	sheet_start(&sheet, &subject->request->style, keys, "option value");
 	sheet.none = "No options are remembered.";
-	json_object_foreach(options, name, value)
-		sheet_add(&sheet, json_pack("{ss sO}", "option", name, "value", value));
+	json_object_foreach(options, name, value) sheet_add(
+		&sheet, json_pack("{ss so}", "option", name, "value", json_of_option(name, value)));
 	return sheet_finish(&sheet, MS_OK, err);
 }

@@ -54,7 +54,7 @@ static void add_heading(struct sheet *sheet, const struct key *key)
 		[KEY_TEXT] = TABLE_CUT_END,	[KEY_VALUE] = TABLE_CUT_VALUE,
 		[KEY_PATH] = TABLE_CUT_MIDDLE,	[KEY_TIME] = TABLE_CUT_NEVER,
 		[KEY_NUMBER] = TABLE_CUT_NEVER, [KEY_COUNT] = TABLE_CUT_NEVER,
-		[KEY_MIXED] = TABLE_CUT_VALUE, [KEY_WORD] = TABLE_CUT_NEVER,
+		[KEY_MIXED] = TABLE_CUT_VALUE,	[KEY_WORD] = TABLE_CUT_NEVER,
 	};
 	char *heading = ms_arena_strdup(&sheet->arena, key->name);
 
@@ -121,17 +121,18 @@ static void add_string(struct ms_buf *out, enum key_kind kind, struct ms_bytes t
 /* No cell is blank, so that awk can count them. */
 static void add_cell(struct ms_buf *out, enum key_kind kind, const json_t *value)
 {
-	if (!value || json_is_null(value) || (json_is_array(value) && !json_array_size(value))) {
+	if (!value || json_is_null(value)) {
 		ms_buf_add_byte(out, '-');
 	} else if (json_is_string(value)) {
 		add_string(out, kind,
 			   ms_bytes_at(json_string_value(value), json_string_length(value)));
-	} else if (json_is_array(value)) {
+	} else if (json_array_size(value)) {
 		for (size_t i = 0; i < json_array_size(value); i++) {
 			ms_buf_add_text(out, i ? "," : "");
 			add_cell(out, kind, json_array_get(value, i));
 		}
-	} else if (json_is_integer(value) && kind >= KEY_COUNT && terminal_of_stdout()->width) {
+	} else if (json_is_integer(value) && (kind == KEY_COUNT || kind == KEY_MIXED) &&
+		   terminal_of_stdout()->width) {
 		ms_buf_add_text(out, units_count(json_integer_value(value)).text);
 	} else if (json_is_real(value) && kind == KEY_NUMBER) {
 		ms_buf_printf(out, "%.2f", json_real_value(value));

@@ -12,12 +12,12 @@ enum key_kind {
 	KEY_TEXT,
 	KEY_WORD,  /* one of a few, and never cut */
 	KEY_VALUE, /* from the data, and so the first to be cut */
+	KEY_MIXED, /* a count, or text that may be cut */
 	KEY_PATH,
 	KEY_TIME, /* to the second on a terminal */
 	/* From here on they are aligned right. */
 	KEY_NUMBER,
 	KEY_COUNT, /* with commas on a terminal */
-	KEY_MIXED, /* a count, or text that may be cut */
 };
 
 /* A list of these ends with a zeroed one. */

@@ -48,5 +48,7 @@ json_t *row_of_table(const struct ms_inspection *table);
 json_t *row_of_column(const struct ms_column *column, const struct ms_column_stats *stats);
 /* The part of the latter that a file or a row group has too. */
 json_t *row_of_summary(const struct ms_column *column, const struct ms_summary *summary);
+/* A remembered option's new value for a table, where a schema is in its language. NULL for NULL. */
+json_t *json_of_option(const char *name, json_t *value);
 
 #endif
