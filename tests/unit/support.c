@@ -45,10 +45,15 @@ static int remove_entry(const char *path, const struct stat *stat, int kind, str
 	return remove(path);
 }
 
+void tree_remove(const char *path)
+{
+	nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
 void scratch_remove(void)
 {
 	if (scratch)
-		nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+		tree_remove(scratch);
 	scratch = NULL;
 	ms_arena_release(&test_arena);
 }

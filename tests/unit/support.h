@@ -23,6 +23,8 @@ const char *scratch_path(const char *relative);
 /* Creates or replaces a file there, with its directories, and returns its path. */
 const char *scratch_write(const char *relative, struct ms_bytes content);
 void scratch_remove(void);
+/* Removes a directory there, if it exists, with all that it holds. */
+void tree_remove(const char *path);
 
 /* A seeded sequence (SplitMix64). */
 uint64_t test_random(uint64_t *state);
