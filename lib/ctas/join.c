@@ -3,8 +3,8 @@
 #include "base/pack.h"
 #include "scan/operand.h"
 #include "scan/set.h"
+#include "schema/calendar.h"
 
-#define SECONDS_A_DAY 86400
 /* Every whole number below this is a FLOAT, and so a DOUBLE too. */
 #define SURELY_EXACT (1 << 24)
 
@@ -42,7 +42,7 @@ static bool to_common_key(const struct ms_type *type, const struct ms_value *val
 		return to_real_key(type, value, other, key);
 	*key = value->integer;
 	if (type->kind == MS_DATE && other->kind == MS_TIMESTAMP)
-		*key *= SECONDS_A_DAY;
+		*key *= MS_DAY_SECONDS;
 	return other->scale <= type->scale ||
 	       !__builtin_mul_overflow(*key, ms_power_of_ten(other->scale - type->scale), key);
 }

@@ -10,3 +10,4 @@ lib_libcore_la_SOURCES += lib/ctas/series.c lib/ctas/series.h
 lib_libcore_la_SOURCES += lib/ctas/staging.c lib/ctas/staging.h
 lib_libcore_la_SOURCES += lib/ctas/statement.c lib/ctas/statement.h
 lib_libcore_la_SOURCES += lib/ctas/target.c lib/ctas/target.h
+lib_libcore_la_SOURCES += lib/ctas/textual.c lib/ctas/textual.h

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <strings.h>
 
-#include "base/text.h"
+#include "ctas/textual.h"
 #include "format/directory.h"
 
 #define NULL_CODE 0
@@ -92,13 +92,11 @@ static size_t misleading_dot(struct ms_bytes text)
 	return MS_ABSENT;
 }
 
-/* Percent-encodes all but plain characters and whole UTF-8 ones, and also the byte at forced. */
+/* Percent-encodes all but plain characters and those past ASCII, and also the byte at forced. */
 static void add_encoded(struct ms_buf *out, struct ms_bytes text, size_t forced)
 {
-	bool utf8 = ms_utf8_valid(text);
-
 	for (size_t i = 0; i < text.size; i++)
-		if (i != forced && (is_plain(text.data[i]) || (text.data[i] >= 0x80 && utf8)))
+		if (i != forced && (is_plain(text.data[i]) || text.data[i] >= 0x80))
 			ms_buf_add_byte(out, text.data[i]);
 		else
 			ms_buf_printf(out, "%%%02X", text.data[i]);
@@ -127,9 +125,9 @@ static enum ms_status add_directory(struct ms_buf *path, const struct ms_field *
 	if (path->size - start > NAME_MAX)
 		status = ms_fail(
 			err, MS_ELIMIT,
-			"column \"%s\": the value \"%.*s...\" needs a directory name of %zu "
-			"bytes, and the limit is %d; use --layout flat",
-			field->name, QUOTED_BYTES, ms_buf_text(&buf), path->size - start, NAME_MAX);
+			"the value \"%.*s...\" needs a directory name of %zu bytes, and the "
+			"limit is %d; use --layout flat",
+			QUOTED_BYTES, ms_buf_text(&buf), path->size - start, NAME_MAX);
 	ms_buf_add_byte(path, '/');
 	ms_buf_release(&buf);
 	return status;
@@ -144,8 +142,10 @@ static enum ms_status add_partition(struct ms_partitions *partitions,
 	enum ms_status status = MS_OK;
 
 	for (size_t i = 0; i < target->directory_count && status == MS_OK; i++)
-		status = add_directory(&prefix, &target->schema.fields[i],
-				       ms_vector_value(&columns[i], row), err);
+		if (ms_textual_check_value(&columns[i], row, "use --layout flat", err) != MS_OK ||
+		    add_directory(&prefix, &target->schema.fields[i],
+				  ms_vector_value(&columns[i], row), err) != MS_OK)
+			status = ms_wrap(err, "column \"%s\"", target->schema.fields[i].name);
 	ms_buf_add_text(&prefix, "part");
 	if (target->key_count > target->directory_count)
 		ms_buf_printf(&prefix, "-%05zu", partitions->count);

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#include "base/limits.h"
+#include "ctas/textual.h"
 #include "format/parquet/write/writer.h"
 
 #define GROUP_ROWS ((size_t)1 << 20)
@@ -93,6 +95,8 @@ void ms_series_destroy(struct ms_series *series)
 /* Names the file as it will be, since the hidden directory is gone when the user reads this. */
 static enum ms_status blame_file(const struct ms_series *series, struct ms_error *err)
 {
+	if (!series->path || err->status == MS_ECANCELED)
+		return ms_error_status(err);
 	return ms_wrap(err, "%s/%s", series->destination->root->spelled, series->path);
 }
 
@@ -165,13 +169,12 @@ static enum ms_status close_file(struct ms_series *series, struct ms_error *err)
 		status = ms_parquet_write_footer(&series->parquet, err);
 	if (status == MS_OK)
 		status = ms_output_finish(&series->output, err);
-	if (status == MS_OK)
-		status = ms_recorder_end_file(series->recorder, series->path, err);
 	if (status != MS_OK)
 		return status;
+	status = ms_recorder_end_file(series->recorder, series->path, err);
 	free(series->path);
 	series->path = NULL;
-	return MS_OK;
+	return status;
 }
 
 static struct ms_vector take(const struct load *load, struct ms_arena *arena, size_t field,
@@ -269,23 +272,60 @@ static enum ms_status write_parquet(struct load rest, struct ms_error *err)
 	return status;
 }
 
+static enum ms_status render(const struct load *load, size_t first, size_t count,
+			     struct ms_buf *out, struct ms_error *err)
+{
+	const struct ms_destination *destination = load->series->destination;
+	const struct ms_schema *stored = &destination->stored;
+	struct ms_arena arena = { 0 };
+	struct ms_batch batch = { count,
+				  ms_arena_alloc(&arena, stored->count, sizeof(struct ms_vector)) };
+	enum ms_status status = MS_OK;
+
+	for (size_t i = 0; i < stored->count && status == MS_OK; i++) {
+		batch.columns[i] =
+			take(load, &arena, destination->target->directory_count + i, first, count);
+		if (ms_textual_check_vector(&batch.columns[i], err) != MS_OK)
+			status = ms_wrap(err, "column \"%s\"", stored->fields[i].name);
+	}
+	if (status == MS_OK)
+		ms_render_batch(destination->renderer, &batch, out);
+	ms_arena_release(&arena);
+	return status;
+}
+
+static enum ms_status check_row_sizes(const struct load *load, size_t first, size_t count,
+				      struct ms_error *err)
+{
+	struct ms_buf line = { 0 };
+	enum ms_status status = MS_OK;
+
+	for (size_t i = 0; i < count && status == MS_OK; i++) {
+		line.size = 0;
+		if ((status = render(load, first + i, 1, &line, err)) == MS_OK &&
+		    line.size > MS_MAX_RECORD)
+			status = ms_fail(err, MS_ELIMIT,
+					 "a row is past the limit of %zu MiB for text; write "
+					 "--format parquet",
+					 MS_MAX_RECORD >> 20);
+	}
+	ms_buf_release(&line);
+	return status;
+}
+
 static enum ms_status render_block(void *context, size_t index, struct ms_error *err)
 {
 	const struct load *load = context;
-	const struct ms_destination *destination = load->series->destination;
-	size_t first = index * load->block_rows;
-	struct ms_batch batch = { MS_MIN(load->count - first, load->block_rows) };
-	struct ms_arena arena = { 0 };
+	size_t first = index * load->block_rows,
+	       count = MS_MIN(load->count - first, load->block_rows);
+	struct ms_buf *block = &load->blocks[index];
+	enum ms_status status = render(load, first, count, block, err);
 
-	(void)err;
-	batch.columns = ms_arena_alloc(&arena, destination->stored.count, sizeof(*batch.columns));
-	for (size_t i = 0; i < destination->stored.count; i++)
-		batch.columns[i] = take(load, &arena, destination->target->directory_count + i,
-					first, batch.rows);
-	ms_render_batch(destination->renderer, &batch, &load->blocks[index]);
-	compress_block(load->series, &load->blocks[index]);
-	ms_arena_release(&arena);
-	return MS_OK;
+	if (status == MS_OK && block->size > MS_MAX_RECORD)
+		status = check_row_sizes(load, first, count, err);
+	if (status == MS_OK)
+		compress_block(load->series, block);
+	return status;
 }
 
 static enum ms_status record_field(void *context, size_t stored, struct ms_error *err)
@@ -371,7 +411,7 @@ enum ms_status ms_series_write(struct ms_series *series, struct ms_partition *pa
 	if (status == MS_OK)
 		status = is_parquet(series) ? write_parquet(load, err) : write_text(load, err);
 	partition->files = series->partition.files;
-	return status == MS_OK || status == MS_ECANCELED ? status : blame_file(series, err);
+	return status == MS_OK ? MS_OK : blame_file(series, err);
 }
 
 enum ms_status ms_series_finish(struct ms_series *series, struct ms_error *err)

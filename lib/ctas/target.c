@@ -1,5 +1,6 @@
 #include "ctas/target.h"
 
+#include "ctas/textual.h"
 #include "scan/operand.h"
 #include "schema/cast.h"
 
@@ -21,10 +22,6 @@ static enum ms_status describe_type(struct ms_target *target, const struct ms_ty
 		*out = (struct ms_type){ .kind = MS_STRING };
 	if (source->kind == MS_TIME && source->scale == 3 && parquet)
 		out->scale = 6;
-	if (ms_type_is_nested(source) && target->options->format == MS_CTAS_CSV)
-		return ms_fail(err, MS_EUSAGE,
-			       "CSV cannot hold a nested column; leave it out, or write another "
-			       "--format");
 	if (source->kind == MS_STRUCT && source->children.count == 0)
 		return ms_fail(err, MS_EUSAGE,
 			       "a struct without fields cannot be written; leave it out");
@@ -127,7 +124,9 @@ enum ms_status ms_target_init(struct ms_target *out, const struct ms_ctas_option
 	for (size_t i = 0; i < result->count; i++) {
 		const struct ms_field *field = &result->fields[out->outputs[i]];
 
-		if (describe_field(out, field, &out->schema.fields[i], err) != MS_OK)
+		if (describe_field(out, field, &out->schema.fields[i], err) != MS_OK ||
+		    (i >= out->directory_count &&
+		     ms_textual_check_field(options->format, field, err) != MS_OK))
 			return ms_wrap(err, "column \"%s\"", field->name);
 	}
 	choose_remembered(out);

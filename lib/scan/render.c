@@ -1,6 +1,7 @@
 #include "scan/render.h"
 
 #include <math.h>
+#include <strings.h>
 
 #include "base/text.h"
 
@@ -207,10 +208,20 @@ static bool is_formula(struct ms_bytes text)
 	return at < text.size && text.data[at] && strchr("=+-@\t\r\n", text.data[at]);
 }
 
-/* Bare, these would read back as null or lose their byte order mark. */
+static bool is_only_spaces(struct ms_bytes text)
+{
+	while (text.size && text.data[text.size - 1] == ' ')
+		text.size--;
+	return text.size == 0;
+}
+
+/* Bare, these would read back as null, a blank line or Excel's sep=; line, or lose their byte
+ * order mark. */
 static bool changes_unquoted(struct ms_bytes text)
 {
-	return text.size == 0 || (text.size == 2 && memcmp(text.data, "\\N", 2) == 0) ||
+	return is_only_spaces(text) || (text.size == 2 && memcmp(text.data, "\\N", 2) == 0) ||
+	       (text.size == 5 && text.data[3] == '=' &&
+		strncasecmp((const char *)text.data, "sep", 3) == 0) ||
 	       (text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0);
 }
 

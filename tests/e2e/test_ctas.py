@@ -7,6 +7,7 @@ import math
 import os
 import random
 import shutil
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -249,7 +250,7 @@ def test_a_table_without_rows_keeps_its_columns(sales, clause, form, layout):
 def test_text_output_reads_back_the_same(sales, form, compression, layout):
     statement = "CREATE TABLE t PARTITION BY (shop) AS SELECT * FROM sales.parquet"
     flags = ("--format", form, "--compression", compression, "--layout", layout)
-    ctas(statement, *flags, "--file-size", "8k")
+    assert ctas(statement, *flags, "--file-size", "8k")["files_read"] == 0
     paths = [str(path) for path in data_files("t")]
     assert len(paths) > 3 and all(os.path.getsize(path) <= 8192 for path in paths)
     assert bag(sql(f"SELECT * FROM read_{form}({paths})")) == bag(sales)
@@ -259,13 +260,46 @@ def test_text_output_reads_back_the_same(sales, form, compression, layout):
 
 @pytest.mark.parametrize("form", ["csv", "json"])
 def test_awkward_text_stays_text(form):
-    write_parquet(Path("s.parquet"), {"a;b": AWKWARD})
+    write_parquet(Path("s.parquet"), {"sep=;": AWKWARD})
     ctas("CREATE TABLE t AS SELECT * FROM s.parquet", "--format", form, "--compression", "gzip")
-    assert [row["a;b"] for row in scan("t")] == AWKWARD
+    assert [row["sep=;"] for row in scan("t")] == AWKWARD
     with gzip.open(data_files("t")[0], "rt", encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file) if form == "csv" else map(json.loads, file))
     null = "\\N" if form == "csv" else None
-    assert [row["a;b"] for row in rows] == [null if text is None else text for text in AWKWARD]
+    assert [row["sep=;"] for row in rows] == [null if text is None else text for text in AWKWARD]
+    check_freshly_analyzed("t")
+
+
+@pytest.mark.parametrize("flag", ["--format=csv", "--format=json", "--layout=hive"])
+@pytest.mark.parametrize(
+    ("values", "words"),
+    [
+        (pa.array([b"a", b"b\xff"]).view(pa.string()), '"b\\xff" is not valid UTF-8'),
+        (pa.array([0, 86400 * 10**6], pa.time64("us")), '"24:00:00" is not valid TIME'),
+        (pa.array([Decimal(-999), Decimal(1000)]).view(pa.decimal128(3)), '"1000" is not valid'),
+    ],
+)
+def test_a_value_that_its_type_rules_out_is_not_written_as_text(values, words, flag):
+    write_parquet(Path("s.parquet"), {"k": values, "n": [1, 2]})
+    statement = "CREATE TABLE t PARTITION BY (k) AS SELECT * FROM s.parquet"
+    assert f'column "k": {words}' in refusal(statement, flag, status=1)
+    ctas(statement)
+    assert same_rows("t", "s.parquet")
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "form", "words"),
+    [
+        (" a", [1], "csv", "rename it with AS"),
+        ("", [1], "csv", "rename it with AS"),
+        ("a", pa.array([[([1], 2)]], pa.map_(pa.list_(pa.int8()), pa.int8())), "json", "keys"),
+        ("a", pa.ListArray.from_arrays([0, 1], pa.array([b"\xff"]).view("string")), "json", "UTF"),
+    ],
+)
+def test_a_column_that_would_not_read_back_from_text_is_refused(name, values, form, words):
+    write_parquet(Path("s.parquet"), {name: values})
+    statement = "CREATE TABLE t AS SELECT * FROM s.parquet"
+    assert words in refusal(statement, "--format", form, status=1 if words == "UTF" else 2)
 
 
 @pytest.mark.parametrize(

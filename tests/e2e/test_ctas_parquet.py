@@ -92,7 +92,9 @@ def test_three_engines_read_what_they_read_in_the_source(seed):
 
     source = pq.read_table("s.parquet")
     check_equal(pq.read_table(paths, page_checksum_verification=True), source)
-    write_parquet(Path("plain.parquet"), source)
+    # Only PyArrow reads every encoding. DuckDB cuts INT96, which is kept, to microseconds.
+    int96 = any(leaf.physical_type == "INT96" for leaf in pq.read_metadata("s.parquet").schema)
+    write_parquet(Path("plain.parquet"), source, use_deprecated_int96_timestamps=int96)
     polars = pl.read_parquet(paths).to_arrow(compat_level=pl.CompatLevel.oldest())
     check_equal(
         polars, pl.read_parquet("plain.parquet").to_arrow(compat_level=pl.CompatLevel.oldest())
@@ -111,8 +113,9 @@ def test_text_output_keeps_every_type(seed):
     table = random_table(rng)
     table = table.select([f.name for f in table.schema if form == "json" or not f.type.num_fields])
     write_parquet(Path("s.parquet"), table)
-    ctas(PARTITION, "--format", form)
+    assert ctas(PARTITION, "--format", form)["files_read"] == 0
     assert same_rows("t", "s.parquet")
+    check_freshly_analyzed("t")
 
 
 @pytest.mark.parametrize("name", READABLE)
