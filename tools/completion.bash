@@ -15,20 +15,48 @@ _ms_offer_words() {
 	_ms_offer '' < <(printf '%s\n' "$@")
 }
 
-# The columns of whichever word on the line is an analyzed table.
-_ms_offer_columns() {
-	local word listed=${cur%"${cur##*,}"} show=${tool%ms-*}ms-show store=()
+# Sets words to those on the line, as the tool would get them if they are quoted plainly.
+_ms_unquote() {
+	local word
+	words=()
 	for word in "${COMP_WORDS[@]:1}"; do
-		[[ $word == = ]] && continue
-		[[ ${#store[@]} == 1 || $word == --store ]] && store+=("${word/#\~/$HOME}")
+		case $word in
+		\"*\" | \'*\') words+=("${word:1:-1}") ;;
+		=) ;;
+		*)
+			# shellcheck disable=SC2162 # It is to take the backslashes off.
+			read word <<<"${word/#\~/$HOME}"
+			words+=("$word")
+			;;
+		esac
 	done
-	for word in "${COMP_WORDS[@]:1}"; do
-		word=${word/#\~/$HOME}
-		[[ -e $word ]] || continue
-		_ms_offer "$listed" < <("$show" columns -o column_name --no-headings "${store[@]}" \
-			-- "$word" 2>/dev/null)
-	done
+}
+
+# Offers the next item of a list with commas.
+_ms_offer_item() {
+	_ms_offer "${cur%"${cur##*,}"}"
 	compopt -o nospace 2>/dev/null
+}
+
+# Runs ms-show with these arguments on each word of the line that may be a table.
+_ms_show_each() {
+	local word store=()
+	for word in "${words[@]}"; do
+		[[ ${#store[@]} == 1 || $word == --store ]] && store+=("$word")
+	done
+	for word in "${words[@]}"; do
+		[[ -e $word ]] && "${tool%ms-*}ms-show" "$@" "${store[@]}" -- "$word"
+	done
+}
+
+_ms_offer_columns() {
+	_ms_offer_item < <(_ms_show_each columns -o column_name --no-headings 2>/dev/null)
+}
+
+# A view that refuses a key lists those that it has.
+_ms_offer_keys() {
+	_ms_offer_item < <(_ms_show_each "$view" -o '?' 2>&1 |
+		sed -nE 's/.*the keys are ([a-z_ ]+);.*/\1/p' | tr ' ' '\n')
 }
 
 _ms_offer_value() {
@@ -36,6 +64,7 @@ _ms_offer_value() {
 	*--store) compopt -o dirnames 2>/dev/null ;;
 	*--schema-file | *--format-config | *--path) compopt -o default 2>/dev/null ;;
 	*--columns | *--partition-by) _ms_offer_columns ;;
+	ms-show-o | ms-show--output) _ms_offer_keys ;;
 	ms-ctas--format) _ms_offer_words parquet csv json ;;
 	*--format | *--input-format) _ms_offer_words parquet csv tsv psv json avro log ;;
 	*--compression) _ms_offer_words snappy zstd gzip none ;;
@@ -51,22 +80,26 @@ _ms_offer_value() {
 
 # The first operand of ms-show may be a view or a table.
 _ms_offer_operand() {
-	local views word
-	views=$(sed -nE '/^Views:/,/^$/s/^  ([a-z-]+) .*/\1/p' <<<"$help")
-	for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
-		[[ $'\n'$views$'\n' == *$'\n'"$word"$'\n'* ]] && views=
-	done
-	[[ $views ]] && _ms_offer '' <<<"$views"
-	compopt -o filenames 2>/dev/null
-	mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -f -- "$cur")
+	[[ $views && ! $view ]] && _ms_offer '' <<<"$views"
+	if [[ ${#COMPREPLY[@]} == 0 ]]; then
+		compopt -o default 2>/dev/null
+	else
+		compopt -o filenames 2>/dev/null
+		mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -f -- "$cur")
+	fi
 }
 
 _ms_complete() {
-	local tool=${1/#\~/$HOME} cur=$2 flag=$3 help takes_value
+	local tool=${1/#\~/$HOME} cur=$2 flag=$3 help takes_value words views view word
 	COMPREPLY=()
 	# Bash splits --flag=value at the sign.
 	[[ $flag == = ]] && flag=${COMP_WORDS[COMP_CWORD - 2]}
 	help=$("$tool" --help 2>/dev/null) || return
+	views=$(sed -nE '/^Views:/,/^$/s/^  ([a-z-]+) .*/\1/p' <<<"$help")
+	for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+		[[ ! $view && $'\n'$views$'\n' == *$'\n'"$word"$'\n'* ]] && view=$word
+	done
+	_ms_unquote
 	takes_value=$'\n'"  ((-., )?$flag|$flag, --[a-z-]+) [^ ]"
 	if [[ $flag == -* && $help =~ $takes_value ]]; then
 		_ms_offer_value "$flag"

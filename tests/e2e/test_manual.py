@@ -1,6 +1,8 @@
 """--help, the man pages and the completion agree with each other and with the tools."""
 
+import os
 import re
+import shlex
 import subprocess
 
 import pytest
@@ -49,6 +51,21 @@ def complete(*words, cwd=None):
     return result.stdout.splitlines()
 
 
+def typed(line, cwd):
+    """The last word of a line after pressing Tab at its end, in an interactive Bash."""
+    keys = f"source $SCRIPT\n{line}\t\x01printf '%s\\0' \n"
+    env = {
+        "PATH": f"{TOOLS}:{os.environ['PATH']}",
+        "SCRIPT": str(SOURCE / "tools" / "completion.bash"),
+        "HOME": str(cwd),
+        "HISTFILE": "",
+    }
+    bash = [program("bash"), "--norc", "-i"]
+    options = {"cwd": cwd, "env": env, "start_new_session": True, "timeout": 60}
+    result = subprocess.run(bash, input=keys, capture_output=True, text=True, check=True, **options)
+    return result.stdout.split("\0")[-2]
+
+
 @pytest.mark.parametrize("tool", NAMES)
 def test_man_page_and_completion_have_the_flags_of_help(tool):
     flags = help_flags(tool)
@@ -76,7 +93,7 @@ def test_views_are_offered_once_and_all_documented(tmp_path):
         assert f"`{view}`" in (SOURCE / "doc" / "show.md").read_text()
     (tmp_path / "sales").mkdir()
     assert complete("show", "s", cwd=tmp_path) == ["snapshots", "schema", "sales"]
-    assert complete("show", "files", "s", cwd=tmp_path) == ["sales"]
+    assert typed("ms-show files s", tmp_path) == "sales/"
     assert complete("show", "--json", "sn", cwd=tmp_path) == ["snapshots"]
     assert complete("show", "-j", "s", cwd=tmp_path) == []
 
@@ -95,3 +112,29 @@ def test_columns_are_offered_as_plain_text(tmp_path):
     analyze(tmp_path / "t", "--store", tmp_path / "s")
     offered = complete("scan", "t", "--store", "s", "--columns", "id,p", cwd=tmp_path)
     assert offered == ["id,price", r"id,price\ in\ \$HOME"]
+
+
+def test_tab_completes_odd_names_and_keys(tmp_path):
+    analyze(write(tmp_path / "my sales" / "new\nline.csv", "price\n1\n").parent)
+    assert typed(r"ms-scan my\ sales/n", tmp_path) == "my sales/new\nline.csv"
+    for root in r"my\ sales", "'my sales'", r"~/my\ sales":
+        assert typed(f"ms-scan {root} --columns=p", tmp_path) == "--columns=price"
+    assert typed(r"ms-show files my\ sales -o path,si", tmp_path) == "path,size_bytes"
+
+
+def test_drills_statements_have_working_counterparts(tmp_path):
+    """Each command in the tables of the page, on a table of its own."""
+    rows = [row for row in (SOURCE / "doc" / "drill.md").read_text().splitlines() if "| `" in row]
+    lines = re.findall(r"`ms-(\w+) ([^`]*)`", "\n".join(rows))
+    assert len(lines) > 25
+    for i, (tool, arguments) in enumerate(lines):
+        cwd = tmp_path / str(i)
+        write(cwd / "log.json", '{"type": "logRegex", "regex": "(.*)", "extension": "log"}')
+        if "log.json" in arguments:
+            write(cwd / "t" / "0.log", "x\n")
+        else:
+            write(cwd / "t" / "0.csv", "a;b\n2;x\n")
+        if tool != "analyze":
+            analyze(cwd / "t")
+        arguments = arguments.replace("…", "'CREATE TABLE d AS SELECT * FROM t'")
+        run(tool, *shlex.split(arguments.replace("DIR", ".")), cwd=cwd)
