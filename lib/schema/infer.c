@@ -6,8 +6,8 @@
 #include "schema/real.h"
 
 #define NUMBERS (MS_SEEN_WHOLE | MS_SEEN_FRACTION | MS_SEEN_NOT_FINITE)
-#define NEAR_NUMBERS (MS_SEEN_COMMA | MS_SEEN_GROUPED)
-#define LOCAL_DATES (MS_SEEN_DATE | MS_SEEN_LOCAL)
+#define NEAR_NUMBERS (MS_SEEN_COMMA | MS_SEEN_GROUPED | MS_SEEN_FORMATTED)
+#define LOCAL_DATES (MS_SEEN_DATE | MS_SEEN_LOCAL | MS_SEEN_SHORT_YEAR)
 
 static uint16_t clamp_digits(int64_t count)
 {
@@ -53,9 +53,11 @@ static struct ms_evidence of_number(const struct ms_number *number)
 
 static bool is_placeholder(struct ms_bytes text)
 {
-	static const char *const words[] = { "",     "-",   "--",      "?",	    ".",
-					     "na",   "n/a", "#n/a",    "null",	    "(null)",
-					     "none", "nil", "missing", "0000-00-00" };
+	static const char *const words[] = {
+		"",	   "-",	      "--",	"?",	 ".",	   "na",      "n/a",
+		"#n/a",	   "null",    "(null)", "none",	 "nil",	   "missing", "0000-00-00",
+		"#div/0!", "#value!", "#ref!",	"#num!", "#name?", "#null!"
+	};
 
 	for (size_t i = 0; i < MS_COUNT(words); i++)
 		if (ms_is_word(text, words[i]))
@@ -81,6 +83,61 @@ static bool is_grouped(struct ms_bytes text, char group, char point)
 	return ms_scan_done(&in);
 }
 
+static bool scan_ornament(struct ms_scanner *in)
+{
+	static const char *const marks[] = { "$", "€", "£",	 "¥",	   "₹",
+					     "%", "(", ")",	 "-",	   "\u2212",
+					     " ", "'", "\u2019", "\u00a0", "\u202f" };
+
+	for (size_t i = 0; i < MS_COUNT(marks); i++)
+		if (ms_scan_word(in, marks[i]))
+			return true;
+	return false;
+}
+
+/* As a spreadsheet shows a number: $5, 12 %, (17.75), 17.75-, 1 234,5. */
+static bool is_formatted(struct ms_bytes text)
+{
+	struct ms_scanner in = ms_scanner_on(text);
+	bool ornate = false;
+	int64_t digits;
+
+	while (scan_ornament(&in))
+		ornate |= in.at[-1] != '-';
+	if ((in.end - in.at > 1 && in.at[0] == '0' && ms_is_digit(in.at[1])) ||
+	    !ms_scan_digits(&in, 1, 18, &digits))
+		return false;
+	for (struct ms_scanner next = in;; in = next) {
+		bool plain = ms_scan_byte(&next, '.') || ms_scan_byte(&next, ',');
+
+		if (plain ? !ms_scan_digits(&next, 1, 18, &digits)
+			  : ms_scan_byte(&next, '-') || !scan_ornament(&next) ||
+				    !ms_scan_digits(&next, 3, 3, &digits))
+			break;
+		ornate |= !plain;
+	}
+	while (scan_ornament(&in))
+		ornate = true;
+	return ornate && ms_scan_done(&in);
+}
+
+/* 31/01/24 or 31-Jan-24, and maybe a time. With points it is as often a version. */
+static bool has_short_year(struct ms_bytes text, char separator)
+{
+	struct ms_scanner in = ms_scanner_on(text);
+	int64_t digits;
+
+	if (!ms_scan_digits(&in, separator == '.' ? 2 : 1, 2, &digits) ||
+	    !ms_scan_byte(&in, separator))
+		return false;
+	if (in.end - in.at > 3 && ms_is_letter(*in.at))
+		in.at += 3;
+	else if (!ms_scan_digits(&in, separator == '.' ? 2 : 1, 2, &digits))
+		return false;
+	return ms_scan_byte(&in, separator) && ms_scan_digits(&in, 2, 2, &digits) &&
+	       (ms_scan_done(&in) || ms_scan_byte(&in, ' '));
+}
+
 static uint32_t of_other_text(struct ms_bytes text, char point)
 {
 	struct ms_number number;
@@ -95,7 +152,9 @@ static uint32_t of_other_text(struct ms_bytes text, char point)
 		return MS_SEEN_GROUPED;
 	if (ms_number_scan(text, ',', &number) && !number.id_like)
 		return MS_SEEN_COMMA;
-	return MS_SEEN_TEXT;
+	if (has_short_year(text, '/') || has_short_year(text, '-') || has_short_year(text, '.'))
+		return MS_SEEN_SHORT_YEAR;
+	return is_formatted(text) ? MS_SEEN_FORMATTED : MS_SEEN_TEXT;
 }
 
 struct ms_evidence ms_evidence_of(struct ms_bytes cell, char point, bool quoted)
@@ -166,8 +225,8 @@ static enum ms_kind kind_of(const struct ms_evidence *evidence)
 
 	if (!seen)
 		return MS_NULL;
-	if (is_plain_text(evidence) || (seen & (MS_SEEN_PLACEHOLDER | NEAR_NUMBERS)) ||
-	    lacks_order(seen))
+	if (is_plain_text(evidence) ||
+	    (seen & (MS_SEEN_PLACEHOLDER | MS_SEEN_SHORT_YEAR | NEAR_NUMBERS)) || lacks_order(seen))
 		return MS_STRING;
 	if (seen & (MS_SEEN_FRACTION | MS_SEEN_NOT_FINITE | MS_SEEN_PAST_INT64))
 		return seen & MS_SEEN_PAST_DOUBLE ? MS_DECIMAL : MS_DOUBLE;
@@ -207,6 +266,14 @@ const char *ms_evidence_advice(const struct ms_evidence *evidence)
 		return seen & MS_SEEN_SLASHED  ? DECLARE_DATES("/")
 		       : seen & MS_SEEN_DOTTED ? DECLARE_DATES(".")
 					       : DECLARE_DATES("-");
+	if (seen & MS_SEEN_SHORT_YEAR)
+		return "it looks like dates with two-digit years, so it stays text; declare it "
+		       "with "
+		       "--schema, as DATE with a FORMAT such as 'dd/MM/yy'";
+	if (seen & MS_SEEN_FORMATTED)
+		return "it looks like numbers with currency signs, brackets or other formatting, "
+		       "so "
+		       "it stays text; export it without them";
 	if (seen & MS_SEEN_COMMA)
 		return "it looks like numbers with decimal commas, so it stays text; "
 		       "--decimal-comma reads them";

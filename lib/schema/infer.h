@@ -34,6 +34,8 @@ enum ms_seen {
 	MS_SEEN_PLACEHOLDER = 1 << 18, /* NA, null, - */
 	MS_SEEN_COMMA = 1 << 19,       /* 1,5 */
 	MS_SEEN_GROUPED = 1 << 20,     /* 1,234,567.5 */
+	MS_SEEN_FORMATTED = 1 << 21,   /* $5, (17.75) */
+	MS_SEEN_SHORT_YEAR = 1 << 22,  /* 31/01/24 */
 };
 
 #define MS_SEEN_ORDER (MS_SEEN_DAY_FIRST | MS_SEEN_MONTH_FIRST)

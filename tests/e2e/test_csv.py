@@ -2,6 +2,7 @@
 
 import csv
 import io
+import shlex
 
 import pytest
 from harness import analyze, columns, run, scan, show, write
@@ -18,6 +19,7 @@ RESULT = {
 }
 BODY = CLEAN.split("\n", 1)[1]
 SCHEMA = "id BIGINT, price DOUBLE, day DATE, paid BOOLEAN, name VARCHAR"
+FORMATTED = ["$1,234.50", "12 %", "(17.75)", "17.75-", "\u22123", "1\u00a0234,5", "1'234.5", "-5 €"]
 
 SAME = {
     "clean": CLEAN,
@@ -42,6 +44,7 @@ MENDED = {
     "short blank row": (CLEAN + ",,\n", ["--skip-blank-rows"]),
     "padded cells": (CLEAN.replace("Ann", " Ann "), ["--trim"]),
     "placeholder": (CLEAN.replace(",,", ",NA,"), ["--null", "NA"]),
+    "quoted empty cell": (CLEAN.replace(",,", ',"",'), ["--null", ""]),
     "windows-1252": (CLEAN.encode("cp1252"), ["--encoding", "windows-1252"]),
     "utf-16": (CLEAN.encode("utf-16"), ["--encoding", "UTF-16"]),
     "utf-16 without a mark": (CLEAN.encode("utf-16-le"), ["--encoding", "UTF-16LE"]),
@@ -57,8 +60,42 @@ def test_a_way_of_saving_gives_the_clean_result(tmp_path, way):
 def test_a_message_names_the_flag_that_gives_the_clean_result(tmp_path, way):
     content, flags = MENDED[way]
     path = write(tmp_path / "t.csv", content)
-    assert " ".join(flags) in run("analyze", path, status=None).stderr
+    assert shlex.join(flags) in run("analyze", path, status=None).stderr
     assert summary(path, *flags) == RESULT
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (CLEAN * 2, "a row repeats the header"),
+        (("\ufeff" + CLEAN) * 2, "a row repeats the header"),
+        (CLEAN + "Total,1.5,,,\r\n\r\n", "looks like a total"),
+        ("id price\n1 1.5\n", "single column"),
+        ('"id,name"\n"1,Ann"\n', "single column"),
+        *((f"n;x\n7;\n{n};\n", "formatting") for n in FORMATTED),
+        ("n\n7\n#DIV/0!\n", "--null"),
+        ('n\n"1,234.50"\n', "thousands separators"),
+        *((f"d\n{d}\n", "two-digit years") for d in ["1/31/24 9:05", "31-Jan-24", "31.01.24"]),
+    ],
+)
+def test_what_may_not_be_meant_gets_a_note(tmp_path, content, words):
+    assert words in run("analyze", write(tmp_path / "t.csv", content)).stderr
+
+
+def test_plain_text_gets_no_note(tmp_path):
+    content = "sum,zip,version,phone,span\ntotal,00501,1.2.10,(555) 123-4567,10-200\nx,,,,\n"
+    assert run("analyze", write(tmp_path / "t.csv", content)).stderr == ""
+
+
+def test_a_lone_column_of_decimal_commas_is_not_split(tmp_path):
+    path = write(tmp_path / "t.csv", "price\n1,5\n2,25\n")
+    assert "--decimal-comma" in refusal(path)
+    assert scan(path, "--decimal-comma") == [{"price": 1.5}, {"price": 2.25}]
+    assert "--delimiter" in refusal(write(path, "1,5\n2,25\n"), "--decimal-comma", "--no-header")
+
+
+def test_a_workbook_is_named_as_such(tmp_path):
+    assert "workbook" in refusal(write(tmp_path / "t.csv", b"PK\3\4\x14\0\6\0\x08\0\xe9"))
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@
 
 struct csv_file {
 	struct ms_csv_layout layout;
-	atomic_bool blank_rows;
+	atomic_uint oddities;
 	/* Whether a line end lies inside a quoted cell depends on all the text before it. */
 	struct ms_starts starts;
 };
@@ -91,8 +91,8 @@ static enum ms_status csv_next(void *context, struct ms_batch *batch, struct ms_
 
 	if (ms_csv_reader_next(&split->reader, batch, err) != MS_OK)
 		return ms_error_status(err);
-	if (split->reader.blank_rows)
-		split->csv->blank_rows = true;
+	if (split->reader.oddities)
+		split->csv->oddities |= split->reader.oddities;
 	if (!batch->rows)
 		ms_starts_share(&split->csv->starts, split->index, &split->reader.window);
 	return MS_OK;
@@ -113,7 +113,13 @@ static const char *csv_advice(const struct ms_data_file *file)
 {
 	const struct csv_file *csv = file->state;
 
-	if (csv->blank_rows)
+	if (csv->oddities & MS_CSV_HEADER_AGAIN)
+		return "a row repeats the header, and counts as data; if files were joined, keep "
+		       "them apart in a directory, which is read as one table";
+	if (csv->oddities & MS_CSV_TOTAL)
+		return "the last row looks like a total, and counts as data; export the file "
+		       "without it";
+	if (csv->oddities & MS_CSV_BLANK_ROW)
 		return "rows of only delimiters count as rows of nulls; "
 		       "--skip-blank-rows leaves them out";
 	return csv->layout.advice;

@@ -183,11 +183,12 @@ static enum ms_status infer_delimiter(struct ms_csv_dialect *dialect,
 				      const struct ms_window *window, struct ms_csv_rows *rows,
 				      struct ms_error *err)
 {
+	const struct ms_format_options *options = window->file->options;
 	const struct candidate *best = NULL, *rival = NULL;
 	int named = named_delimiter(window->file);
 	enum fit best_fit = FIT_NONE;
 
-	dialect->delimiter = named == MS_CSV_NONE ? ',' : named;
+	dialect->delimiter = named != MS_CSV_NONE ? named : options->decimal_comma ? ';' : ',';
 	if (named != MS_CSV_NONE && try_delimiter(*dialect, named, window, rows) != FIT_NONE)
 		return MS_OK;
 	for (const struct candidate *c = candidates; c < candidates + MS_COUNT(candidates); c++) {
@@ -196,8 +197,10 @@ static enum ms_status infer_delimiter(struct ms_csv_dialect *dialect,
 		/* Commas in a file that is named for another delimiter may be text. */
 		if (named != MS_CSV_NONE && fit != FIT_EVERY_ROW)
 			continue;
-		if (fit > best_fit || (best == candidates && fit == best_fit &&
-				       window->file->options->decimal_comma)) {
+		if (options->decimal_comma && c->byte == ',' && fit == FIT_BELOW_TITLE)
+			continue;
+		if (fit > best_fit ||
+		    (best == candidates && fit == best_fit && options->decimal_comma)) {
 			best = c;
 			best_fit = fit;
 			rival = NULL;
@@ -209,6 +212,11 @@ static enum ms_status infer_delimiter(struct ms_csv_dialect *dialect,
 		return ms_fail(err, MS_ESCHEMA,
 			       "both %s and %s could be the delimiter; choose with --delimiter",
 			       best->name, rival->name);
+	if (best == candidates && options->decimal_comma && options->header == MS_HEADER_NO)
+		return ms_fail(
+			err, MS_ESCHEMA,
+			"',' could be the delimiter or the decimal comma; give --delimiter ',', "
+			"or --delimiter ';' for a single column");
 	if (best)
 		dialect->delimiter = (uint8_t)best->byte;
 	return MS_OK;

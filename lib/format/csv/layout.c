@@ -18,17 +18,6 @@ struct sample {
 	size_t width; /* of the first row */
 };
 
-bool ms_csv_row_is_blank(const struct ms_csv_dialect *dialect, const struct ms_csv_rows *rows,
-			 size_t row)
-{
-	const uint32_t *edges = rows->edges + rows->items[row].first;
-
-	for (size_t at = edges[0]; at + 1 < edges[rows->items[row].cells]; at++)
-		if (rows->text[at] != dialect->delimiter && rows->text[at] != ' ')
-			return false;
-	return true;
-}
-
 /* Empty if the row lacks it. */
 static struct ms_bytes cell_at(const struct sample *sample, size_t row, size_t cell)
 {
@@ -70,14 +59,21 @@ static enum look look_below(const struct sample *sample, size_t row, size_t cell
 	return look;
 }
 
+static bool has_values(const struct sample *sample, size_t row)
+{
+	for (size_t cell = 0; cell < sample->rows->items[row].cells; cell++)
+		if (look_at(sample, row, cell) == VALUE)
+			return true;
+	return false;
+}
+
 /* Whether a row has no values, and a word above values in some column. */
 static bool heads_values(const struct sample *sample, size_t row)
 {
 	bool heads = false;
 
-	for (size_t cell = 0; cell < sample->width; cell++)
-		if (look_at(sample, row, cell) == VALUE)
-			return false;
+	if (has_values(sample, row))
+		return false;
 	for (size_t cell = 0; cell < sample->width && !heads; cell++)
 		heads = look_at(sample, row, cell) == WORD &&
 			look_below(sample, row, cell) == VALUE;
@@ -98,6 +94,17 @@ static uint64_t offset_of(const struct sample *sample, size_t row)
 	return ms_window_offset_of(sample->window, ms_csv_raw(sample->rows, row, 0).data);
 }
 
+/* Whether a row is of names, and as wide as the last but wider than those above. */
+static bool widens(const struct sample *sample, size_t row)
+{
+	const struct ms_csv_rows *rows = sample->rows;
+	size_t cells = rows->items[row].cells;
+
+	return cells > sample->width + !cell_at(sample, row, cells - 1).size &&
+	       cells > rows->items[row - 1].cells && cells == rows->items[rows->count - 1].cells &&
+	       count_words(sample, row) && !has_values(sample, row);
+}
+
 /* Spreadsheets fill a title's row up with delimiters. Returns the row below that looks more like
  * the header than the first, or 0. */
 static size_t find_better_header(const struct sample *sample)
@@ -106,9 +113,11 @@ static size_t find_better_header(const struct sample *sample)
 
 	for (size_t cell = 0; cell < sample->width; cell++)
 		named += cell_at(sample, 0, cell).size > 0;
-	for (size_t row = 1; named < sample->width && row + 1 < sample->rows->count; row++) {
-		size_t words = count_words(sample, row);
+	for (size_t row = 1; row + 1 < sample->rows->count; row++) {
+		size_t words = named < sample->width ? count_words(sample, row) : 0;
 
+		if (widens(sample, row))
+			return row;
 		if (words > named &&
 		    (heads_values(sample, row) ||
 		     (named == 1 && cell_at(sample, 0, 0).size && words == sample->width)))
@@ -163,8 +172,25 @@ static bool is_padded(const struct sample *sample, size_t row)
 	return false;
 }
 
+/* Whether the name of a lone column, and its first cell, hold what may be a delimiter. */
+static bool may_divide(const struct sample *sample)
+{
+	if (sample->width > 1 || sample->rows->count < 2 ||
+	    sample->window->file->options->delimiter)
+		return false;
+	for (const char *mark = " ,;:~^"; *mark; mark++) {
+		struct ms_bytes name = cell_at(sample, 0, 0), cell = cell_at(sample, 1, 0);
+
+		if (memchr(name.data, *mark, name.size) && memchr(cell.data, *mark, cell.size))
+			return true;
+	}
+	return false;
+}
+
 static const char *advise(const struct ms_csv_layout *layout, const struct sample *sample)
 {
+	if (layout->has_header && may_divide(sample))
+		return "it is read as a single column; if it has more, see --delimiter and --quote";
 	if (layout->has_header && sample->rows->count > 3 && heads_values(sample, 1))
 		return "the row below the header has words where the next rows have values, so "
 		       "those columns are text; if it holds units, skip both rows with "
@@ -324,6 +350,10 @@ enum ms_status ms_csv_layout_find(struct ms_csv_layout *out, struct ms_arena *ar
 		if (decide_header(out, &sample, err) != MS_OK)
 			return ms_error_status(err);
 		if (out->has_header) {
+			struct ms_bytes line = ms_csv_line(rows, 0);
+
+			out->header =
+				ms_bytes_at(ms_arena_copy(arena, line.data, line.size), line.size);
 			measure_with_header(out, &sample);
 			/* Whoever pads the names pads the cells. */
 			out->dialect.trim |= is_padded(&sample, 0);

@@ -8,6 +8,7 @@ struct ms_csv_layout {
 	struct ms_csv_dialect dialect;
 	uint64_t start; /* of the data */
 	bool has_header;
+	struct ms_bytes header; /* its line */
 	/* The cells of every row. One past the columns is a trailing delimiter's, and is empty. */
 	size_t width;
 	struct ms_schema columns; /* names alone */
@@ -22,9 +23,5 @@ struct ms_csv_layout {
 MS_CHECKED enum ms_status ms_csv_layout_find(struct ms_csv_layout *out, struct ms_arena *arena,
 					     struct ms_window *window, struct ms_csv_rows *rows,
 					     struct ms_error *err);
-
-/* Whether a row has nothing but delimiters and padding, like a spreadsheet's empty row. */
-bool ms_csv_row_is_blank(const struct ms_csv_dialect *dialect, const struct ms_csv_rows *rows,
-			 size_t row);
 
 #endif

@@ -1,12 +1,11 @@
 #include "format/csv/reader.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "format/csv/column.h"
-#include "format/csv/dialect.h"
 #include "schema/infer.h"
 #include "schema/match.h"
+#include "schema/scanner.h"
 
 /* A window of this much a column gives a wide table batches that are worth their overhead. */
 #define BYTES_A_COLUMN 1024
@@ -66,6 +65,37 @@ static bool has_width(const struct ms_csv_reader *reader, size_t row)
 	return spare.size == 0 || (spare.size == 1 && spare.data[0] == ' ');
 }
 
+/* Nothing but delimiters and spaces, like a spreadsheet's empty row. */
+static bool is_blank(const struct ms_csv_dialect *dialect, struct ms_bytes line)
+{
+	for (size_t at = 0; at < line.size; at++)
+		if (line.data[at] != dialect->delimiter && line.data[at] != ' ')
+			return false;
+	return true;
+}
+
+/* As joining files leaves it, with any BOM. */
+static bool repeats_header(struct ms_bytes header, struct ms_bytes line)
+{
+	size_t mark = memcmp(line.data, MS_BOM, strlen(MS_BOM)) == 0 ? strlen(MS_BOM) : 0;
+
+	return header.size && line.data[mark] == header.data[0] &&
+	       ms_bytes_equal(header, ms_bytes_at(line.data + mark, line.size - mark));
+}
+
+static bool is_total(struct ms_csv_reader *reader, size_t row)
+{
+	static const char *const words[] = { "total", "totals", "grand total", "sum" };
+	struct ms_bytes first = ms_csv_raw(&reader->rows, row, 0);
+
+	if (!ms_csv_cell(&reader->batch_arena, &reader->layout->dialect, &first))
+		return false;
+	for (size_t i = 0; i < MS_COUNT(words); i++)
+		if (ms_is_word(ms_trim(first), words[i]))
+			return true;
+	return false;
+}
+
 static enum ms_status fail_width(const struct ms_csv_reader *reader, size_t row,
 				 struct ms_error *err)
 {
@@ -75,18 +105,12 @@ static enum ms_status fail_width(const struct ms_csv_reader *reader, size_t row,
 	size_t due = cells < layout->width ? layout->width : layout->columns.count;
 	uint64_t line = ms_text_line_at(reader->window.file, offset_of(reader, row, 0));
 	bool cut = cells < due && rows->edges[rows->items[row].first + cells] > reader->window.size;
-	bool titled = cells > due && line <= MS_CSV_SAMPLE_ROWS && row + 1 < rows->count &&
-		      rows->items[rows->count - 1].cells == cells;
-	char mend[100] = "check --delimiter, --quote and --skip-lines";
+	const char *mend = "check --delimiter, --quote and --skip-lines";
 
-	if (ms_csv_row_is_blank(&layout->dialect, rows, row))
-		snprintf(mend, sizeof(mend),
-			 "--skip-blank-rows leaves out rows of only delimiters");
-	else if (titled)
-		snprintf(mend, sizeof(mend),
-			 "if a title comes before it, give --skip-lines %" PRIu64
-			 ", or else --delimiter",
-			 line - 1);
+	if (is_blank(&layout->dialect, ms_csv_line(rows, row)))
+		mend = "--skip-blank-rows leaves out rows of only delimiters";
+	else if (due == 1 && cells == 2 && layout->dialect.delimiter == ',')
+		mend = "check --decimal-comma, --delimiter and --skip-lines";
 	return ms_fail(err, MS_ECORRUPT,
 		       ":%" PRIu64 ": this row has %zu cell%s, but %s has %zu; %s", line, cells,
 		       cells == 1 ? "" : "s", layout->has_header ? "the header" : "the first row",
@@ -102,18 +126,22 @@ static enum ms_status check_rows(struct ms_csv_reader *reader, struct ms_error *
 	size_t kept = 0;
 
 	for (size_t row = 0; row < rows->count; row++) {
-		bool fits = has_width(reader, row);
+		struct ms_bytes line = ms_csv_line(rows, row);
 
-		if (ms_csv_row_is_blank(dialect, rows, row)) {
+		if (is_blank(dialect, line)) {
 			if (skip_blank)
 				continue;
-			reader->blank_rows = true;
+			reader->oddities |= MS_CSV_BLANK_ROW;
 		}
-		if (!fits)
+		if (repeats_header(reader->layout->header, line))
+			reader->oddities |= MS_CSV_HEADER_AGAIN;
+		if (!has_width(reader, row))
 			return fail_width(reader, row, err);
 		rows->items[kept++] = rows->items[row];
 	}
 	rows->count = kept;
+	if (kept && ms_window_reached(&reader->window, UINT64_MAX) && is_total(reader, kept - 1))
+		reader->oddities |= MS_CSV_TOTAL;
 	return MS_OK;
 }
 

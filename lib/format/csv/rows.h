@@ -52,6 +52,13 @@ static inline struct ms_bytes ms_csv_raw(const struct ms_csv_rows *rows, size_t 
 	return ms_bytes_at(rows->text + edge[0], edge[1] - edge[0] - 1);
 }
 
+static inline struct ms_bytes ms_csv_line(const struct ms_csv_rows *rows, size_t row)
+{
+	const uint32_t *edge = rows->edges + rows->items[row].first;
+
+	return ms_bytes_at(rows->text + edge[0], edge[rows->items[row].cells] - edge[0] - 1);
+}
+
 /* About most rows from the window's place, which stays; none that is unfinished or malformed. */
 void ms_csv_peek(struct ms_csv_rows *rows, const struct ms_csv_dialect *dialect,
 		 const struct ms_window *window, size_t most);

@@ -6,8 +6,6 @@
 #include "format/text/stream.h"
 #include "format/text/utf8.h"
 
-#define BOM "\xef\xbb\xbf"
-
 void ms_text_split(struct ms_data_file *file)
 {
 	uint64_t size = file->input.stat.size;
@@ -93,8 +91,8 @@ static enum ms_status trim_start(struct ms_window *window, struct ms_error *err)
 
 	if (mend)
 		return ms_fail(err, MS_ECORRUPT, ":1: this is not UTF-8 text; %s", mend);
-	if (!window->offset && starts_with(ms_buf_bytes(buf), BOM))
-		skip = strlen(BOM);
+	if (!window->offset && starts_with(ms_buf_bytes(buf), MS_BOM))
+		skip = strlen(MS_BOM);
 	while (window->blind && skip < MS_MIN(buf->size, 3) && (buf->data[skip] & 0xc0) == 0x80)
 		skip++;
 	if (skip)

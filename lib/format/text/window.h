@@ -5,6 +5,8 @@
 
 #include "format/format.h"
 
+#define MS_BOM "\xef\xbb\xbf"
+
 /* With what is made of it, this much text stays in a core's cache. */
 #define MS_WINDOW_BYTES ((size_t)128 << 10)
 /* Enough of a file's head to guess from. */
