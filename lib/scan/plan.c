@@ -172,6 +172,24 @@ static bool settle_whole(struct pruning *pruning, enum ms_verdict verdict)
 	return true;
 }
 
+/* They decide if they all agree, and cover the manifest's rows. */
+static enum ms_verdict judge_strata(struct pruning *pruning, struct ms_cursor *in)
+{
+	int64_t total = pruning->range->manifest->rows, left = total;
+	enum ms_verdict verdict = MS_MATCH_SOME;
+
+	while (in->left && !in->damaged) {
+		int64_t rows = (int64_t)ms_unpack_size(in, (size_t)left);
+		enum ms_verdict part = ms_judge_stored(&pruning->judge, in, rows);
+
+		if (part == MS_MATCH_SOME || (left < total && part != verdict))
+			return MS_MATCH_SOME;
+		verdict = part;
+		left -= rows;
+	}
+	return left ? MS_MATCH_SOME : verdict;
+}
+
 static enum ms_verdict judge_manifest(struct pruning *pruning)
 {
 	const struct ms_manifest *manifest = pruning->range->manifest;
@@ -182,6 +200,8 @@ static enum ms_verdict judge_manifest(struct pruning *pruning)
 		return MS_MATCH_SOME;
 	if ((verdict = ms_judge_start(&pruning->judge, NULL)) == MS_MATCH_SOME)
 		verdict = ms_judge_stored(&pruning->judge, &in, manifest->rows);
+	if (verdict == MS_MATCH_SOME)
+		verdict = judge_strata(pruning, &in);
 	return in.damaged ? MS_MATCH_SOME : verdict;
 }
 

@@ -39,8 +39,10 @@ struct ms_manifest {
 	int64_t files, rows, bytes, last_modified_ns;
 	/* ms_file_fingerprint of its files, indexed by trust_mtime. */
 	uint64_t fingerprints[2];
-	struct ms_schema schema;   /* its files' own schemas, merged in order */
-	struct ms_bytes summaries; /* a packed summary for each column */
+	struct ms_schema schema; /* its files' own schemas, merged in order */
+	/* A packed summary for each column. Strata may follow, which divide the files among them:
+	 * each is its number of rows, and again a summary for each column. */
+	struct ms_bytes summaries;
 	/* A sketch file for each group of files, and their union, which may be the only group. */
 	struct ms_ref *groups;
 	size_t group_count;

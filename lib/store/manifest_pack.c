@@ -6,6 +6,13 @@
 #include "store/iceberg/values.h"
 #include "store/packing.h"
 
+/* In path order n=1, n=10, n=100 and n=2 are neighbours, so a manifest's bounds on n, and on all
+ * that grows with it, say little. Among paths of one length the order is that of the numbers, so
+ * each length gets summaries of its own. The limits are arbitrary, and keep the list small. */
+#define MOST_STRATA 4
+#define LEAST_STRATIFIED_FILES 64
+#define MOST_STRATIFIED_COLUMNS 200
+
 enum { STATUS_EXISTING, STATUS_ADDED };
 enum metric { VALUES, NULLS, NANS, LOWER, UPPER };
 
@@ -54,6 +61,8 @@ struct packing {
 	struct ms_manifest *manifest;
 	struct ms_records *records;
 	struct ms_summary *summaries, *merged; /* of the file in hand, and of all so far */
+	struct ms_summary *strata;	       /* MOST_STRATA times the columns, or NULL */
+	size_t shortest_path;
 	size_t measured[MS_ICEBERG_MEASURED], measured_count;
 	struct ms_arena scratch;
 	struct ms_buf bytes;
@@ -89,10 +98,49 @@ static struct ms_records *start_file(const struct ms_iceberg *iceberg, struct ms
 	return ms_records_new(ms_buf_text(schema), MS_CODEC_DEFLATE, metadata);
 }
 
+static void plan_strata(struct packing *packing, const struct ms_entry *entries, size_t count)
+{
+	size_t columns = packing->snapshot->columns.count, shortest = SIZE_MAX, longest = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		size_t length = strlen(entries[i].file.path);
+
+		shortest = MS_MIN(shortest, length);
+		longest = MS_MAX(longest, length);
+	}
+	packing->shortest_path = shortest;
+	if (shortest < longest && count >= LEAST_STRATIFIED_FILES && columns &&
+	    columns <= MOST_STRATIFIED_COLUMNS)
+		packing->strata = ms_alloc(MOST_STRATA * columns, sizeof(*packing->strata));
+}
+
+static void pack_summaries(struct ms_buf *out, const struct ms_columns *columns,
+			   const struct ms_summary *summaries)
+{
+	for (size_t i = 0; i < columns->count; i++)
+		ms_summary_pack(out, &summaries[i], &columns->items[i].field->type);
+}
+
+static void pack_merged(struct ms_buf *out, const struct packing *packing)
+{
+	const struct ms_columns *columns = &packing->snapshot->columns;
+
+	pack_summaries(out, columns, packing->merged);
+	for (size_t i = 0; packing->strata && i < MOST_STRATA; i++) {
+		const struct ms_summary *stratum = &packing->strata[i * columns->count];
+
+		if (!stratum->rows)
+			continue;
+		ms_pack_long(out, stratum->rows);
+		pack_summaries(out, columns, stratum);
+	}
+}
+
 static bool summarize(struct packing *packing, const struct ms_entry *entry)
 {
 	const struct ms_columns *columns = &packing->snapshot->columns;
 	struct ms_cursor in = ms_cursor_on(entry->summaries);
+	size_t stratum = MS_MIN(strlen(entry->file.path) - packing->shortest_path, MOST_STRATA - 1);
 
 	ms_summaries_unpack(&in, columns, entry->rows, packing->summaries);
 	packing->measured_count = 0;
@@ -100,6 +148,9 @@ static bool summarize(struct packing *packing, const struct ms_entry *entry)
 		const struct ms_type *type = &columns->items[i].field->type;
 
 		ms_summary_merge(&packing->merged[i], &packing->summaries[i], type);
+		if (packing->strata)
+			ms_summary_merge(&packing->strata[stratum * columns->count + i],
+					 &packing->summaries[i], type);
 		if (packing->iceberg->is_parquet && packing->measured_count < MS_ICEBERG_MEASURED &&
 		    !ms_type_is_nested(type) && ms_summary_known(&packing->summaries[i]))
 			packing->measured[packing->measured_count++] = i;
@@ -269,16 +320,16 @@ enum ms_status ms_manifest_pack(struct ms_buf *out, const struct ms_iceberg *ice
 	};
 	packing.summaries = ms_alloc(snapshot->columns.count, sizeof(*packing.summaries));
 	packing.merged = ms_alloc(snapshot->columns.count, sizeof(*packing.merged));
+	plan_strata(&packing, entries, count);
 	packing.records = start_file(iceberg, &packing.scratch, &packing.bytes);
 	for (size_t i = 0; i < count && status == MS_OK; i++)
 		status = add_entry(&packing, &entries[i], i ? &entries[i - 1] : NULL, err);
 	ms_records_finish(packing.records, out);
-	for (size_t i = 0; i < snapshot->columns.count; i++)
-		ms_summary_pack(summaries, &packing.merged[i],
-				&snapshot->columns.items[i].field->type);
+	pack_merged(summaries, &packing);
 	manifest->summaries = ms_buf_bytes(summaries);
 	free(packing.summaries);
 	free(packing.merged);
+	free(packing.strata);
 	ms_arena_release(&packing.scratch);
 	ms_buf_release(&packing.bytes);
 	return status;

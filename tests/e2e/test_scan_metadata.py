@@ -86,6 +86,20 @@ def test_whole_manifests_are_skipped_unopened(tmp_path):
     assert kept(root, "x < 0", "--assume-fresh") == []
 
 
+def test_manifests_are_skipped_though_numbers_in_paths_are_not_padded(tmp_path):
+    root, numbers = tmp_path / "t", range(3200)
+    for n in numbers:
+        write(root / f"n={n // 4}/{n % 4}.csv", f"x\n{n}\n")
+    analyze(root, "--stats", "summary")
+    for n in (0, 7, 45, 390, 401, 1600, 3199):
+        assert explain(root, f"x = {n}")["manifests_kept"] <= 2
+        assert kept(root, f"x = {n}", "--assume-fresh") == [f"n={n // 4}/{n % 4}.csv"]
+        assert count(root, f"x NOT BETWEEN {n} AND {n + 99}") == 3200 - len(numbers[n : n + 100])
+        assert count(root, f"n <= {n // 4}") == n // 4 * 4 + 4
+    told = explain(root, "n = 100")
+    assert told["manifests_kept"] == 1 and told["manifests_total"] > 2
+
+
 def test_a_count_reads_only_what_the_metadata_leaves_open(table):
     analyze(table)
     for path in table.glob("k=[02]/*.parquet"):
