@@ -120,10 +120,11 @@ static enum ms_status fill_column(struct ms_reader *reader, struct wanted *wante
 
 	if (!raw || !raw->type)
 		return fill_constant(reader, wanted, out, err);
+	/* A log checks its own nulls, and its unmatched lines are null even under NOT NULL. */
 	if (raw->type == &wanted->field->type)
 		*out = *raw;
 	else if (ms_vector_cast(&reader->scratch, raw, &wanted->field->type, out, err) != MS_OK ||
-		 ms_vector_check_nulls(out, wanted->field, err) != MS_OK)
+		 (!reader->raw.unmatched.type && ms_vector_check_nulls(out, wanted->field, err)))
 		return ms_wrap(err, "column \"%s\"", wanted->field->name);
 	return MS_OK;
 }

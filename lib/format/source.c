@@ -41,9 +41,7 @@ static enum ms_status make_schema(struct ms_source *source, const struct ms_sche
 	if (provided &&
 	    ms_provided_apply(&source->file.arena, provided, &own, &source->schema, err) != MS_OK)
 		return ms_error_status(err);
-	if (source->schema.count > MS_MAX_COLUMNS)
-		return ms_fail(err, MS_ELIMIT, "more than the limit of %d columns", MS_MAX_COLUMNS);
-	return MS_OK;
+	return ms_columns_check(&source->schema, err);
 }
 
 static enum ms_status open_input(struct ms_source *source, const struct ms_root *root,

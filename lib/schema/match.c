@@ -1,5 +1,6 @@
 #include "schema/match.h"
 
+#include "base/limits.h"
 #include "base/text.h"
 
 /* Names a fixed distance apart, so that fields and columns share the code. */
@@ -115,6 +116,13 @@ static size_t count_columns(const struct ms_schema *schema)
 		if (schema->fields[i].type.kind == MS_STRUCT)
 			count += count_columns(&schema->fields[i].type.children);
 	return count;
+}
+
+enum ms_status ms_columns_check(const struct ms_schema *schema, struct ms_error *err)
+{
+	if (count_columns(schema) > MS_MAX_COLUMNS)
+		return ms_fail(err, MS_ELIMIT, "more than the limit of %d columns", MS_MAX_COLUMNS);
+	return MS_OK;
 }
 
 static void add_columns(struct ms_arena *arena, struct ms_columns *columns,

@@ -30,6 +30,8 @@ struct ms_columns {
 	size_t count;
 };
 
+/* MS_ELIMIT if it has too many, with the fields of its structs. */
+MS_CHECKED enum ms_status ms_columns_check(const struct ms_schema *schema, struct ms_error *err);
 /* Borrows schema. */
 struct ms_columns ms_columns_of(struct ms_arena *arena, const struct ms_schema *schema);
 /* ms_schema_match at every level; found has table->count items. */

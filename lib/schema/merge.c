@@ -248,7 +248,8 @@ enum ms_status ms_schema_merge(struct ms_arena *arena, const struct ms_schema *a
 	struct ms_schema merged = *a;
 
 	if (!absorbs(a, b)) {
-		if (merge_fields(arena, a, b, NULL, &merged, err) != MS_OK)
+		if (merge_fields(arena, a, b, NULL, &merged, err) != MS_OK ||
+		    ms_columns_check(&merged, err) != MS_OK)
 			return ms_error_status(err);
 		put_directories_first(&merged);
 	}

@@ -13,6 +13,7 @@ SOURCE = Path(os.environ.get("MS_SOURCE", Path(__file__).resolve().parents[2]))
 BUILD = Path(os.environ.get("MS_BUILD", SOURCE))
 SHARED = Path(os.environ.get("MS_SHARED", SOURCE.parent / "shared"))
 TOOLS = BUILD / "tools"
+SANITIZED = b"__sanitizer" in (TOOLS / "ms-analyze").read_bytes()
 
 
 def missing(reason):

@@ -10,13 +10,12 @@ from pathlib import Path
 
 import pytest
 from ctas_support import check_freshly_analyzed, ctas, data_files, refusal
-from harness import analyze, command, peer, program, run, show
+from harness import SANITIZED, analyze, command, peer, program, run, show
 
 duckdb = peer("duckdb")
 
 PARTITION = "CREATE TABLE t PARTITION BY (k) AS SELECT * FROM s.parquet"
 FROM_STDIN = "CREATE TABLE t PARTITION BY (k) AS SELECT * FROM -"
-SANITIZED = b"__sanitizer" in Path(command("ctas")[0]).read_bytes()
 
 
 @pytest.fixture(autouse=True)

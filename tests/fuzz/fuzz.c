@@ -17,6 +17,12 @@ static const struct {
 	{ "pattern", fuzz_pattern },
 	{ "predicate", fuzz_predicate },
 	{ "statement", fuzz_statement },
+	{ "snapshot", fuzz_snapshot },
+	{ "manifest-list", fuzz_manifest_list },
+	{ "manifest", fuzz_manifest },
+	{ "sketch-file", fuzz_sketch_file },
+	{ "task", fuzz_task },
+	{ "result", fuzz_result },
 };
 
 struct ms_arena fuzz_arena;
@@ -55,6 +61,13 @@ uint8_t fuzz_take_byte(struct ms_cursor *in)
 	return in->left ? *ms_unpack_raw(in, 1).data : 0;
 }
 
+uint16_t fuzz_take_index(struct ms_cursor *in)
+{
+	uint8_t low = fuzz_take_byte(in);
+
+	return low | fuzz_take_byte(in) << 8;
+}
+
 const char *fuzz_take_text(struct ms_cursor *in)
 {
 	size_t size = in->left ? strnlen((const char *)in->at, in->left) : 0;
@@ -67,4 +80,18 @@ const char *fuzz_take_text(struct ms_cursor *in)
 struct ms_bytes fuzz_take_rest(struct ms_cursor *in)
 {
 	return ms_unpack_raw(in, in->left);
+}
+
+void fuzz_splice(struct ms_cursor *in, struct ms_buf *buf)
+{
+	size_t at = fuzz_take_index(in) % (buf->size + 1);
+	size_t going = fuzz_take_byte(in), coming = fuzz_take_byte(in);
+
+	going = MS_MIN(going, buf->size - at);
+	coming = MS_MIN(coming, in->left);
+	ms_buf_reserve(buf, coming + 1);
+	memmove(buf->data + at + coming, buf->data + at + going, buf->size - at - going);
+	if (coming)
+		memcpy(buf->data + at, ms_unpack_raw(in, coming).data, coming);
+	buf->size = buf->size - going + coming;
 }

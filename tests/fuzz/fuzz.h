@@ -10,6 +10,7 @@ typedef void fuzz_fn(struct ms_cursor *in);
 
 fuzz_fn fuzz_parquet_footer, fuzz_parquet_pages, fuzz_avro, fuzz_csv, fuzz_json, fuzz_log;
 fuzz_fn fuzz_sketch, fuzz_schema, fuzz_pattern, fuzz_predicate, fuzz_statement;
+fuzz_fn fuzz_snapshot, fuzz_manifest_list, fuzz_manifest, fuzz_sketch_file, fuzz_task, fuzz_result;
 
 /* Exits with the names of all if there is no such target. */
 fuzz_fn *fuzz_find(const char *name);
@@ -22,25 +23,42 @@ extern struct ms_error fuzz_error;
 _Noreturn void fuzz_fail(const char *promise, const char *file, int line);
 #define fuzz_assert(promise) ((promise) ? (void)0 : fuzz_fail(#promise, __FILE__, __LINE__))
 
+/* For a call that may refuse its input, so long as it says why. */
+static inline void fuzz_tolerate(enum ms_status status)
+{
+	fuzz_assert(status == MS_OK || *fuzz_error.message);
+}
+
 /* These take from the front of the input, and give 0 or "" once it is used up. */
 uint8_t fuzz_take_byte(struct ms_cursor *in);
+uint16_t fuzz_take_index(struct ms_cursor *in);
 /* Up to and without the next NUL. */
 const char *fuzz_take_text(struct ms_cursor *in);
 struct ms_bytes fuzz_take_rest(struct ms_cursor *in);
+/* Changes buf by an edit: two bytes of offset, a byte each for how many bytes go and come, and
+ * those that come. */
+void fuzz_splice(struct ms_cursor *in, struct ms_buf *buf);
 
-/* A file system that can only be read, of a few files in memory. */
+/* A file system in memory, for one thread. */
 struct memory_fs {
 	struct ms_fs fs;
-	struct {
-		const char *path;
-		struct ms_bytes content;
-	} files[8];
+	/* A change to a path that does not start with this breaks a promise. */
+	const char *writable;
+	struct memory_node {
+		char *path; /* NULL if it has no name */
+		enum ms_node kind;
+		struct ms_buf content;
+	} * nodes;
 	size_t count;
 };
 
 void memory_fs_init(struct memory_fs *memory);
-/* Borrows both. */
+void memory_fs_copy(struct memory_fs *to, const struct memory_fs *from);
+void memory_fs_release(struct memory_fs *memory);
+/* Adds or replaces a file, with the directories above. */
 void memory_fs_add(struct memory_fs *memory, const char *path, struct ms_bytes content);
+/* Valid until a file is added; NULL if there is none. */
+struct memory_node *memory_fs_find(const struct memory_fs *memory, const char *path);
 
 /* One reading of a data file. */
 struct reading {

@@ -1,11 +1,10 @@
 /* The targets for what users type. */
 #include "ctas/statement.h"
-#include "fuzz.h"
+#include "sample.h"
 #include "scan/verdict.h"
 #include "schema/merge.h"
 #include "schema/pattern.h"
 #include "schema/serial.h"
-#include "stats/fold.h"
 
 static struct ms_bytes packed_of(const struct ms_schema *schema)
 {
@@ -118,74 +117,10 @@ void fuzz_pattern(struct ms_cursor *in)
 	}
 }
 
-#define ROWS 3
-
-/* With NULL for null. */
-static const struct {
-	struct ms_field field;
-	const char *cells[ROWS];
-} sample[] = {
-	{ { "b", { MS_BOOLEAN } }, { "true", "true", NULL } },
-	{ { "i", { MS_INTEGER } }, { "3", "3", "3" } },
-	{ { "l", { MS_BIGINT } }, { "-9223372036854775808", "0", "9223372036854775807" } },
-	{ { "f", { MS_FLOAT } }, { "0.1", "-0.0", NULL } },
-	{ { "x", { MS_DOUBLE } }, { "7", "NaN", "7" } },
-	{ { "d", { MS_DECIMAL, 4, 2 } }, { "-1.50", "2.25", "0" } },
-	{ { "w", { MS_DECIMAL, 38, 10 } }, { "1", "1000000000000000000000", NULL } },
-	{ { "s", { MS_STRING } }, { "xa", "x\xc3\xbc", "x%" } },
-	{ { "y", { MS_BINARY } }, { "00ff", "01", "02" } },
-	{ { "day", { MS_DATE } }, { "2024-01-31", "2024-02-29", "2024-01-31" } },
-	{ { "t", { MS_TIME, .scale = 6 } }, { "13:05:00.25", NULL, NULL } },
-	{ { "ts", { MS_TIMESTAMP, .scale = 9 } }, { "2024-01-31T13:05:00", NULL, NULL } },
-	{ { "n", { MS_BIGINT } }, { NULL, NULL, NULL } },
-};
-
-struct table {
-	struct ms_field fields[MS_COUNT(sample)];
-	struct ms_vector vectors[MS_COUNT(sample)];
-	struct ms_summary summaries[MS_COUNT(sample)];
-	uint8_t valid[MS_COUNT(sample)][ROWS];
-	ms_int128 slots[MS_COUNT(sample)][ROWS];
-	struct ms_schema schema;
-	struct ms_arena arena;
-};
-
-static void fill_column(struct table *table, size_t column)
-{
-	const struct ms_type *type = &sample[column].field.type;
-	struct ms_fold *fold = ms_fold_new(type, NULL);
-
-	table->fields[column] = sample[column].field;
-	for (size_t row = 0; row < ROWS; row++) {
-		const char *cell = sample[column].cells[row];
-		struct ms_value value = { .is_null = true };
-
-		fuzz_assert(!cell ||
-			    ms_value_read(&table->arena, type, ms_bytes_of(cell), '.', &value));
-		ms_slot_set(table->slots[column], row, type, &value);
-		table->valid[column][row] = cell != NULL;
-	}
-	table->vectors[column] = (struct ms_vector){ type, ROWS, table->valid[column],
-						     .values = table->slots[column] };
-	ms_fold_add(fold, &table->vectors[column]);
-	ms_fold_finish(fold, &table->summaries[column]);
-	ms_fold_destroy(fold);
-}
-
-static const struct table *sample_table(void)
-{
-	static struct table table;
-
-	for (; table.schema.count < MS_COUNT(sample); table.schema.count++)
-		fill_column(&table, table.schema.count);
-	table.schema.fields = table.fields;
-	return &table;
-}
-
 /* What statistics say for certain must be what the rows say. */
 static void check_condition(const struct ms_expr *expr)
 {
-	const struct table *table = sample_table();
+	const struct sample *table = fuzz_sample();
 	const struct ms_predicate *predicate;
 	struct ms_filter *filter;
 	enum ms_verdict verdict;
@@ -195,10 +130,11 @@ static void check_condition(const struct ms_expr *expr)
 	if (ms_predicate_bind(&fuzz_arena, expr, &table->schema, &predicate, &fuzz_error) != MS_OK)
 		return;
 	filter = ms_filter_new(predicate);
-	kept = ms_filter_run(filter, table->vectors, ROWS, NULL);
+	kept = ms_filter_run(filter, table->vectors, SAMPLE_ROWS, NULL);
 	verdict = ms_predicate_judge(predicate, table->summaries);
 	share = ms_predicate_estimate(predicate, table->summaries, NULL);
-	fuzz_assert(verdict == MS_MATCH_SOME || kept == (verdict == MS_MATCH_ALL ? ROWS : 0));
+	fuzz_assert(verdict == MS_MATCH_SOME ||
+		    kept == (verdict == MS_MATCH_ALL ? SAMPLE_ROWS : 0));
 	fuzz_assert(share >= 0 && share <= 1);
 	ms_filter_destroy(filter);
 }

@@ -189,5 +189,6 @@ bool fuzz_read(const struct reading *reading, struct ms_buf *rows)
 	pass.format->close(&pass.file);
 	ms_input_close(&pass.file.input);
 	ms_arena_release(&pass.file.arena);
+	memory_fs_release(&memory);
 	return good;
 }

@@ -157,6 +157,33 @@ def statements():
         yield "CREATE TABLE t AS SELECT * FROM s WHERE " + predicate
 
 
+def index(number):
+    return number.to_bytes(2, "little")
+
+
+def splice(at, going, coming):
+    return index(at) + bytes([going, len(coming)]) + coming
+
+
+def harmless_edits(uses, *edits):
+    """The table's own bytes stand behind these, so each use starts from a sound input."""
+    return [bytes([use]) + edit for use in range(uses) for edit in (b"", *edits)]
+
+
+def snapshots():
+    values = [2**63 - 1, -1, None, "..", [], {"stats": "summary", "partition_by": ["i"], "keep": 1}]
+    edits = (index(0) + b"\3" + json.dumps({"more": value}).encode() + b"\0" for value in values)
+    return harmless_edits(3, *edits)
+
+
+def stored_records():
+    return harmless_edits(3, *(index(cell) + splice(0, 0, b"") for cell in (1, 9, 20, 40)))
+
+
+def cluster_lines():
+    return [*harmless_edits(2, splice(40, 0, b""), splice(300, 0, b"")), b"\2" + b" \r\n"]
+
+
 def write_all(directory):
     parquet = list(parquet_files())
     targets = {
@@ -171,6 +198,12 @@ def write_all(directory):
         "pattern": patterns(),
         "predicate": PREDICATES,
         "statement": statements(),
+        "snapshot": snapshots(),
+        "manifest-list": stored_records(),
+        "manifest": stored_records(),
+        "sketch-file": stored_records(),
+        "task": cluster_lines(),
+        "result": cluster_lines(),
     }
     for target, inputs in targets.items():
         for number, content in enumerate(inputs):

@@ -1,0 +1,346 @@
+/* The targets for a store's files. An input is a byte that chooses a use, then edits to one file
+ * of the sample table. The checksums are mended, as they would be in a crafted store. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "format/avro/container.h"
+#include "format/avro/datum.h"
+#include "sample.h"
+#include "store/json.h"
+#include "store/manifest.h"
+
+#define VERSION_PATH "/t/_metastore/metadata/v2.metadata.json"
+#define CHECKSUM_DIGITS 16
+#define MOST_EDITS 8
+
+/* The table's, once it has grown. */
+#define GROWN_ROWS ((int64_t)5 * SAMPLE_ROWS)
+
+static struct ms_bytes content_of(const struct table *table, const char *path)
+{
+	return ms_buf_bytes(&memory_fs_find(&table->memory, path)->content);
+}
+
+static json_t *load_version(const struct table *table)
+{
+	struct ms_bytes file = content_of(table, VERSION_PATH);
+
+	return json_loadb((const char *)file.data, file.size, 0, NULL);
+}
+
+/* Takes json. */
+static void save_version(struct table *table, json_t *json)
+{
+	json_t *ours = json_incref(json_object_get(json, "metastore"));
+	struct ms_buf file = { 0 };
+	char digits[CHECKSUM_DIGITS + 1], *text;
+	size_t covered;
+
+	/* The checksum comes last. */
+	json_object_del(json, "metastore");
+	json_object_set_new(json, "metastore",
+			    json_is_object(ours) ? json_incref(ours) : json_object());
+	json_decref(ours);
+	ours = json_object_get(json, "metastore");
+	json_object_del(ours, "checksum");
+	ms_set_hash(ours, "checksum", 0);
+	text = json_dumps(json, JSON_INDENT(2));
+	covered = (size_t)(strrchr(text, '"') - text) - CHECKSUM_DIGITS;
+	ms_buf_printf(&file, "%s\n", text);
+	snprintf(digits, sizeof(digits), "%016" PRIx64, ms_hash(ms_bytes_at(text, covered), 0));
+	memcpy(file.data + covered, digits, CHECKSUM_DIGITS);
+	memory_fs_add(&table->memory, VERSION_PATH, ms_buf_bytes(&file));
+	ms_buf_release(&file);
+	free(text);
+	json_decref(json);
+}
+
+/* Whatever the store says, an analysis of everything must give the truth. */
+static void refresh_and_recover(struct table *table)
+{
+	table_grow(table);
+	table_analyze(&(struct ms_analysis){ &table->store });
+	fuzz_assert(table_analyze(&(struct ms_analysis){ &table->store, .reset_options = true,
+							 .full = true }) == GROWN_ROWS ||
+		    fuzz_error.status == MS_EUNSUPPORTED);
+}
+
+/* Closes the table. */
+static void use(struct table *table, uint8_t choice)
+{
+	if (choice % 3 == 0)
+		table_show(table);
+	else if (choice % 3 == 1)
+		table_scan(table);
+	else
+		refresh_and_recover(table);
+	memory_fs_release(&table->memory);
+}
+
+/* A value within a JSON document. */
+struct place {
+	json_t *parent, *value;
+	const char *key; /* NULL in an array */
+	size_t index;
+};
+
+static void list_places(struct place place, struct ms_buf *places)
+{
+	const char *key;
+	json_t *value;
+	size_t index;
+
+	ms_buf_add(places, &place, sizeof(place));
+	json_object_foreach(place.value, key, value)
+	{
+		list_places((struct place){ place.value, value, key }, places);
+	}
+	json_array_foreach(place.value, index, value)
+	{
+		list_places((struct place){ place.value, value, NULL, index }, places);
+	}
+}
+
+/* A NULL value removes it. */
+static void replace(const struct place *place, json_t *value)
+{
+	if (!place->parent)
+		json_decref(value);
+	else if (place->key && value)
+		json_object_set_new(place->parent, place->key, value);
+	else if (place->key)
+		json_object_del(place->parent, place->key);
+	else if (value)
+		json_array_set_new(place->parent, place->index, value);
+	else
+		json_array_remove(place->parent, place->index);
+}
+
+static void splice_string(struct ms_cursor *in, const struct place *place, bool packed)
+{
+	struct ms_getter getter = { &fuzz_arena };
+	struct ms_bytes old = packed ? ms_get_packed(&getter, place->parent, place->key)
+				     : ms_bytes_of(json_string_value(place->value));
+	struct ms_buf bytes = { 0 };
+
+	ms_buf_add(&bytes, old.data, old.size);
+	fuzz_splice(in, &bytes);
+	if (packed)
+		ms_set_packed(place->parent, place->key, ms_buf_bytes(&bytes));
+	else
+		replace(place, json_string(ms_buf_text(&bytes)));
+	ms_buf_release(&bytes);
+}
+
+enum { SPLICE_TEXT, SPLICE_PACKED, REPLACE, UPDATE, JSON_EDITS };
+
+static void edit_value(struct ms_cursor *in, const struct place *place)
+{
+	unsigned how = fuzz_take_byte(in) % JSON_EDITS;
+	json_t *given;
+
+	if (how < REPLACE && json_is_string(place->value)) {
+		splice_string(in, place, how == SPLICE_PACKED && place->key);
+	} else if (how < REPLACE && json_is_integer(place->value)) {
+		json_integer_set(place->value, ms_unpack_long(in));
+	} else if ((given = json_loads(fuzz_take_text(in), JSON_DECODE_ANY, NULL)) &&
+		   how == UPDATE) {
+		json_object_update_new(place->value, given);
+	} else {
+		replace(place, given);
+	}
+}
+
+/* An edit is a value's index in the document, a byte that says how it changes, and then a splice
+ * for a string, Avro's long for a number, or JSON and a NUL. */
+void fuzz_snapshot(struct ms_cursor *in)
+{
+	uint8_t choice = fuzz_take_byte(in);
+	struct ms_buf places = { 0 };
+	struct table table;
+	json_t *json;
+
+	table_open(&table);
+	json = load_version(&table);
+	for (size_t i = 0; i < MOST_EDITS && in->left; i++) {
+		places.size = 0;
+		list_places((struct place){ .value = json }, &places);
+		edit_value(in, (struct place *)places.data +
+				       fuzz_take_index(in) % (places.size / sizeof(struct place)));
+	}
+	ms_buf_release(&places);
+	save_version(&table, json);
+	use(&table, choice);
+}
+
+/* An Avro file, taken apart into the values of its records. */
+struct cells {
+	const char *path;
+	struct ms_avro_header header;
+	size_t records;
+	struct cell {
+		const char *name;
+		bool sized; /* its length goes before it */
+		struct ms_buf bytes;
+	} * items;
+	size_t count;
+};
+
+static void take_record(struct cells *cells, struct ms_avro_decoder *decoder,
+			const struct ms_avro_shape *record)
+{
+	for (size_t i = 0; i < record->count; i++) {
+		const struct ms_avro_shape *part = &record->parts[i];
+		struct ms_cursor start = decoder->in;
+		struct cell *cell;
+
+		if (part->wire == MS_AVRO_RECORD) {
+			take_record(cells, decoder, part);
+			continue;
+		}
+		cell = MS_PUSH(cells->items, cells->count);
+		cell->name = record->type.children.fields[i].name;
+		if ((cell->sized = part->wire == MS_AVRO_BYTES))
+			ms_unpack_long(&start);
+		ms_avro_decode(decoder, part, NULL);
+		ms_buf_add(&cell->bytes, start.at, start.left - decoder->in.left);
+	}
+}
+
+static struct cells load_cells(const struct table *table, enum ms_stored kind, const char *name)
+{
+	char *path = ms_stored_path(table->store.dir, kind, name);
+	struct cells cells = { ms_arena_strdup(&fuzz_arena, path) };
+	struct ms_buf records = { 0 };
+	struct ms_avro_decoder decoder;
+	struct ms_avro_shape shape;
+	size_t shapes;
+
+	fuzz_assert(!ms_avro_file_unpack(content_of(table, path), &cells.header, &records,
+					 &cells.records, &fuzz_error));
+	fuzz_assert(!ms_avro_shape_parse(&fuzz_arena, cells.header.schema, &shape, &shapes,
+					 &fuzz_error));
+	decoder = (struct ms_avro_decoder){ ms_cursor_on(ms_buf_bytes(&records)), INT64_MAX };
+	for (size_t i = 0; i < cells.records; i++)
+		take_record(&cells, &decoder, &shape);
+	ms_buf_release(&records);
+	free(path);
+	return cells;
+}
+
+/* Releases cells, and brings ref up to date. */
+static void save_cells(struct table *table, struct cells *cells, struct ms_ref *ref)
+{
+	struct ms_buf records = { 0 }, file = { 0 };
+
+	for (struct cell *cell = cells->items; cell < cells->items + cells->count; cell++) {
+		if (cell->sized)
+			ms_pack_long(&records, (int64_t)cell->bytes.size);
+		ms_buf_add(&records, cell->bytes.data, cell->bytes.size);
+		ms_buf_release(&cell->bytes);
+	}
+	cells->header.codec = MS_CODEC_NONE;
+	ms_avro_header_pack(&file, &cells->header, (const char *[]){ NULL });
+	ms_avro_block_pack(
+		&file, &cells->header,
+		&(struct ms_avro_block){ (int64_t)cells->records, ms_buf_bytes(&records) });
+	memory_fs_add(&table->memory, cells->path, ms_buf_bytes(&file));
+	*ref = (struct ms_ref){ ref->name, file.size, ms_hash(ms_buf_bytes(&file), 0) };
+	ms_buf_release(&records);
+	ms_buf_release(&file);
+	free(cells->items);
+}
+
+/* An edit is a value's index in the file, and a splice. */
+static void edit_cells(struct ms_cursor *in, struct cells *cells)
+{
+	fuzz_assert(cells->count);
+	for (size_t i = 0; i < MOST_EDITS && in->left; i++)
+		fuzz_splice(in, &cells->items[fuzz_take_index(in) % cells->count].bytes);
+}
+
+static void edit_file(struct ms_cursor *in, struct table *table, enum ms_stored kind,
+		      struct ms_ref *ref)
+{
+	struct cells cells = load_cells(table, kind, ref->name);
+
+	edit_cells(in, &cells);
+	save_cells(table, &cells, ref);
+}
+
+static void pack_ref(struct ms_buf *out, const struct ms_ref *ref)
+{
+	ms_pack_bytes(out, ms_bytes_of(ref->name));
+	ms_pack_long(out, (int64_t)ref->size);
+	ms_pack_fixed64(out, ref->checksum);
+}
+
+static struct ms_buf *emptied(struct cells *list, const char *name)
+{
+	struct cell *cell = list->items;
+
+	while (strcmp(cell->name, name) != 0)
+		cell++;
+	cell->bytes.size = 0;
+	return &cell->bytes;
+}
+
+/* The list has just this manifest, whose one group is its union too. */
+static void mend_list(struct cells *list, const struct ms_manifest *manifest)
+{
+	struct ms_buf *sketches = emptied(list, "ms_sketches");
+
+	ms_pack_long(emptied(list, "manifest_length"), (int64_t)manifest->ref.size);
+	ms_pack_long(emptied(list, "ms_checksum"), (int64_t)manifest->ref.checksum);
+	ms_pack_long(sketches, 1);
+	pack_ref(sketches, &manifest->sketches);
+	pack_ref(sketches, &manifest->sketches);
+}
+
+static void fuzz_stored(struct ms_cursor *in, enum ms_stored kind)
+{
+	uint8_t choice = fuzz_take_byte(in);
+	struct ms_getter getter = { &fuzz_arena };
+	struct ms_snapshot_info info;
+	struct ms_manifests manifests;
+	struct table table;
+	struct cells list;
+	json_t *json, *line;
+
+	table_open(&table);
+	json = load_version(&table);
+	line = json_array_get(json_object_get(json_object_get(json, "metastore"), "history"), 1);
+	info.manifest_list = ms_get_ref(&getter, line, "manifest-list", MS_STORED_LIST);
+	info.rows = ms_get_number(&getter, line, "rows", 0);
+	info.files = ms_get_number(&getter, line, "files", 0);
+	fuzz_assert(
+		!ms_manifests_of_line(&table.store, &info, &fuzz_arena, &manifests, &fuzz_error));
+	fuzz_assert(manifests.count == 1 && manifests.items->group_count == 1);
+	list = load_cells(&table, MS_STORED_LIST, info.manifest_list.name);
+	if (kind == MS_STORED_MANIFEST)
+		edit_file(in, &table, kind, &manifests.items->ref);
+	else if (kind == MS_STORED_SKETCHES)
+		edit_file(in, &table, kind, &manifests.items->sketches);
+	mend_list(&list, manifests.items);
+	if (kind == MS_STORED_LIST)
+		edit_cells(in, &list);
+	save_cells(&table, &list, &info.manifest_list);
+	ms_set_ref(line, "manifest-list", &info.manifest_list);
+	save_version(&table, json);
+	use(&table, choice);
+}
+
+void fuzz_manifest_list(struct ms_cursor *in)
+{
+	fuzz_stored(in, MS_STORED_LIST);
+}
+
+void fuzz_manifest(struct ms_cursor *in)
+{
+	fuzz_stored(in, MS_STORED_MANIFEST);
+}
+
+void fuzz_sketch_file(struct ms_cursor *in)
+{
+	fuzz_stored(in, MS_STORED_SKETCHES);
+}
