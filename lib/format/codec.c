@@ -351,9 +351,12 @@ enum ms_status ms_decompress_up_to(enum ms_codec codec, struct ms_bytes in, size
 static void compress_zlib(z_stream *stream, int window, struct ms_bytes in, struct ms_buf *out)
 {
 	enum { MEMORY_LEVEL = 8 };
+	/* Raw deflate is for manifests, where the default level takes far longer and saves little.
+	 */
+	int level = window == RAW_WINDOW ? Z_BEST_SPEED : Z_DEFAULT_COMPRESSION;
 	int code = stream->state ? deflateReset(stream)
-				 : deflateInit2(stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, window,
-						MEMORY_LEVEL, Z_DEFAULT_STRATEGY);
+				 : deflateInit2(stream, level, Z_DEFLATED, window, MEMORY_LEVEL,
+						Z_DEFAULT_STRATEGY);
 
 	while (code == Z_OK) {
 		size_t room = deflateBound(stream, in.size);

@@ -4,6 +4,7 @@ import datetime
 import json
 import subprocess
 
+SUMMARY = ("count", "min", "max")
 EXACT_BELOW = 16_384
 DISTINCT_ERROR = 0.025
 RANK_ERROR = 0.02
@@ -61,11 +62,9 @@ def check_summaries(table, db):
     columns = table.columns()
     rows = table.json("show", "tables")[0]["num_rows"]
     same("rows", rows, db.sql("select count(*) from truth").fetchone()[0])
-    for name in names_in(db):
+    answers = [db.sql(f"select {f}(columns(*)) from truth").fetchone() for f in SUMMARY]
+    for name, count, least, most in zip(names_in(db), *answers, strict=True):
         ours = columns[name]
-        count, least, most = db.sql(
-            f'select count("{name}"), min("{name}"), max("{name}") from truth'
-        ).fetchone()
         same(f"nulls of {name}", ours["num_nulls"], rows - count)
         same(f"min of {name}", parse_like(least, ours["min_val"]), least)
         same(f"max of {name}", parse_like(most, ours["max_val"]), most)
@@ -93,12 +92,11 @@ def check_histograms(table, db, buckets=10):
         if kind == "VARCHAR":
             continue
         same(f"bounds of {name}", len(bounds.get(name) or []), buckets + 1)
+        literals = [f"'{bound}'::{kind}" for bound in bounds[name]]
+        counts = (f'count_if("{name}" {op} {x})' for x in literals for op in ("<", "<="))
+        rows, *ranks = db.sql(f'select count("{name}"), {", ".join(counts)} from truth').fetchone()
         for i, bound in enumerate(bounds[name]):
-            below, through = db.execute(
-                f'select avg(("{name}" < $1::{kind})::int), avg(("{name}" <= $1::{kind})::int) '
-                "from truth",
-                [str(bound)],
-            ).fetchone()
+            below, through = ranks[2 * i] / rows, ranks[2 * i + 1] / rows
             error = max(below - i / buckets, i / buckets - through, 0)
             expect(error <= RANK_ERROR, f"rank of {name} = {bound}", below, i / buckets)
             worst = max(worst, error)

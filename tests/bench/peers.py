@@ -3,7 +3,7 @@
 import datasets
 import duckdb
 import polars as pl
-from answers import same
+from answers import SUMMARY, same
 
 
 def connect(threads):
@@ -28,7 +28,7 @@ def log_source(root):
 def duckdb_statistics(source, threads, detail):
     """A new connection, so that only the operating system caches."""
     db = connect(threads)
-    functions = ["count", "min", "max"] + ["approx_count_distinct"] * detail
+    functions = [*SUMMARY, "approx_count_distinct"] if detail else SUMMARY
     query = f"select {', '.join(f'{f}(columns(*))' for f in functions)} from {source}"
     return lambda: db.execute(query).fetchone()
 

@@ -1,9 +1,10 @@
 """Distinct counts, histograms and row estimates, held to the benchmark's checks on small data."""
 
+import os
 import sys
 
 import pytest
-from harness import SOURCE, TOOLS, peer, write_parquet
+from harness import SOURCE, TOOLS, analyze, peer, show, write_parquet
 
 duckdb, np, pa = peer("duckdb"), peer("numpy"), peer("pyarrow")
 sys.path.append(str(SOURCE / "tests" / "bench"))
@@ -62,6 +63,17 @@ def test_skewed_columns_are_within_the_stated_errors(table, dictionary):
     write_parquet(table.root / "all.parquet", rows, use_dictionary=dictionary)
     table.run("analyze", "-q")
     check(table, rows)
+
+
+def test_portable_code_on_one_thread_gives_the_same_statistics(tmp_path):
+    write_parquet(tmp_path / "lineitem.parquet", lineitem.generate(ROWS), row_group_size=100_000)
+    write_parquet(tmp_path / "skewed.parquet", skewed())
+
+    def statistics(*flags, **options):
+        analyze(tmp_path, "--full", *flags, **options)
+        return show("columns", tmp_path), show("histogram", tmp_path, "--buckets", 100)
+
+    assert statistics("-j", 3) == statistics("-j", 1, env=os.environ | {"MS_NO_SIMD": "1"})
 
 
 def test_errors_do_not_build_up_over_refreshes_of_uneven_files(table):
