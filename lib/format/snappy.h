@@ -1,5 +1,6 @@
-/* Expanding Snappy, which is the largest cost in reading most Parquet. On such pages Debian's
- * library takes about 1.8 times as long. */
+/* Expanding Snappy, which is the largest cost in reading most Parquet. This is our own only
+ * because Debian's libsnappy 1.1.9 takes about twice as long on such pages. The benchmark's row
+ * "floor" races the two; go back to the library once it catches up. */
 #ifndef MS_FORMAT_SNAPPY_H
 #define MS_FORMAT_SNAPPY_H
 
