@@ -12,7 +12,7 @@ struct plan {
 
 /* Empties payload. */
 static enum ms_status send_line(ms_line_fn *emit, enum ms_line_kind kind, struct ms_buf *payload,
-			   struct ms_error *err)
+				struct ms_error *err)
 {
 	struct ms_buf line = { 0 };
 	enum ms_status status;
@@ -86,9 +86,10 @@ static enum ms_status send_results(struct ms_mapper *mapper, const struct ms_rea
 	for (size_t i = 0; i < count; i++) {
 		ms_arena_reset(arena);
 		wire.part = *parts[i];
-		wire.sketches =
-			ms_arena_alloc(arena, wire.part.frame->columns.count, sizeof(*wire.sketches));
-		if (ms_results_sketches(reading->results, parts[i], arena, wire.sketches, err) != MS_OK)
+		wire.sketches = ms_arena_alloc(arena, wire.part.frame->columns.count,
+					       sizeof(*wire.sketches));
+		if (ms_results_sketches(reading->results, parts[i], arena, wire.sketches, err) !=
+		    MS_OK)
 			return ms_error_status(err);
 		ms_wire_result_pack(&payload, &wire);
 		if (send_line(mapper->emit, MS_LINE_RESULT, &payload, err) != MS_OK)
@@ -107,8 +108,14 @@ static enum ms_status map_task(struct ms_mapper *mapper, struct ms_wire_task *wi
 			       struct ms_error *err)
 {
 	struct ms_reading reading = {
-		root,	      settings,	       wire->source, wire->schema, ms_results_new(mapper->fs),
-		mapper->pool, mapper->monitor,
+		root,
+		settings,
+		wire->source,
+		wire->schema,
+		ms_results_new(mapper->fs),
+		mapper->pool,
+		mapper->monitor,
+		.few_parts = true,
 	};
 	struct ms_arena arena = { 0 };
 	enum ms_status status = ms_tasks_run(&reading, &(struct ms_tasks){ &wire->task, 1 }, err);
@@ -137,8 +144,8 @@ static enum ms_status map_payload(struct ms_mapper *mapper, struct ms_arena *are
 	if (in.damaged || !options)
 		status = ms_fail(err, MS_ECORRUPT, "the task is malformed");
 	else if (ms_root_resolve(arena, mapper->fs, wire.root, &root, err) != MS_OK)
-		status = ms_fail(err, err->status, "%s; the table must be at one path on every node",
-				 err->message);
+		status = ms_fail(err, err->status,
+				 "%s; the table must be at one path on every node", err->message);
 	else if ((status = ms_settings_parse(arena, options, &settings, err)) == MS_OK) {
 		root.path = wire.root;
 		status = map_task(mapper, &wire, &root, &settings, err);

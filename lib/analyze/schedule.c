@@ -53,8 +53,8 @@ static void wait_out_ticks(const struct ms_tasks *tasks, bool trust_mtime)
 		for (size_t k = 0; k < tasks->items[i].count; k++) {
 			const struct ms_file *file = &tasks->items[i].errands[k].file;
 
-			wait = MS_MAX(wait,
-				      tick_left(trust_mtime ? file->mtime_ns : file->ctime_ns, now));
+			wait = MS_MAX(wait, tick_left(trust_mtime ? file->mtime_ns : file->ctime_ns,
+						      now));
 		}
 	}
 	if (wait)
@@ -66,7 +66,7 @@ static enum ms_status run_task(void *context, size_t index, struct ms_error *err
 	struct schedule *schedule = context;
 
 	return ms_task_read(schedule->reading, &schedule->tasks.items[index], &schedule->meter,
-			      err);
+			    err);
 }
 
 enum ms_status ms_tasks_run(const struct ms_reading *reading, const struct ms_tasks *tasks,
@@ -75,6 +75,7 @@ enum ms_status ms_tasks_run(const struct ms_reading *reading, const struct ms_ta
 	struct schedule schedule = { reading,
 				     .meter = { PTHREAD_MUTEX_INITIALIZER, reading->monitor } };
 	struct ms_progress *all = &schedule.meter.progress;
+	uint64_t shares = reading->few_parts ? 1 : SHARES;
 	enum ms_status status;
 
 	for (size_t i = 0; i < tasks->count; i++) {
@@ -89,8 +90,8 @@ enum ms_status ms_tasks_run(const struct ms_reading *reading, const struct ms_ta
 			*MS_PUSH(schedule.tasks.items, schedule.tasks.count) = *task;
 		else
 			ms_tasks_cut(&schedule.tasks, task->errands, task->count,
-				     MS_MAX(all->files_total / SHARES, FEWEST_FILES),
-				     MS_MIN(MS_MAX(all->bytes_total / SHARES, FEWEST_BYTES),
+				     MS_MAX(all->files_total / shares, FEWEST_FILES),
+				     MS_MIN(MS_MAX(all->bytes_total / shares, FEWEST_BYTES),
 					    MS_GROUP_BYTES));
 	}
 	wait_out_ticks(tasks, reading->settings->trust_mtime);

@@ -34,6 +34,7 @@ struct ms_reading {
 	struct ms_results *results;
 	struct ms_pool *pool;
 	const struct ms_monitor *monitor;
+	bool few_parts; /* they will travel, and each has sketches of its own */
 };
 
 /* Decides each errand's fate. A bad file is no error. */

@@ -188,6 +188,12 @@ def test_results_are_a_small_fraction_of_the_data(tmp_path):
     assert len("".join(work(plan(tmp_path)))) < path.stat().st_size / 50
 
 
+def test_a_tasks_small_files_share_one_result(tmp_path):
+    for number in range(200):
+        csv(tmp_path / f"{number}.csv", [number])
+    assert len(work(plan(tmp_path, "--task-size", "1M"))) == 1
+
+
 def test_gnu_parallel_runs_the_pipeline(table):
     tool, root = shlex.quote(str(TOOLS / "ms-analyze")), shlex.quote(str(table))
     pipeline = (
