@@ -20,5 +20,5 @@ check-unit:
 	@echo 'The unit tests need Criterion: run ./bootstrap check' >&2; false
 endif
 
-check-e2e: all $(check_PROGRAMS)
+check-e2e: all-am $(check_PROGRAMS)
 	$(PYTEST) $(PYTEST_JOBS) $(top_srcdir)/tests/e2e

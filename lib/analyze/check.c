@@ -61,13 +61,15 @@ static enum ms_status check_partitions(struct check *check, struct ms_error *err
 		for (size_t k = 0; k < names->count; k++) {
 			size_t at = ms_columns_find(columns, names->items[k]);
 
-			if (at == MS_ABSENT || ms_summary_is_constant(&check->summaries[at],
-								      &columns->items[at].field->type))
+			if (at == MS_ABSENT ||
+			    ms_summary_is_constant(&check->summaries[at],
+						   &columns->items[at].field->type))
 				continue;
-			ms_error_set(err, MS_ESCHEMA,
-				     "column \"%s\": it has more than one value in this file, so it "
-				     "cannot be in --partition-by",
-				     columns->items[at].name);
+			ms_error_set(
+				err, MS_ESCHEMA,
+				"column \"%s\": it has more than one value in this file, so it "
+				"cannot be in --partition-by",
+				columns->items[at].name);
 			return blame(work, work->listing.files[i].path, err);
 		}
 	}
@@ -132,7 +134,8 @@ static void compare_schemas(struct check *check, struct ms_intern *seen,
 	ms_columns_match(old, &own, in_own);
 	for (size_t i = 0; i < own.count; i++) {
 		const struct ms_field *is = own.items[i].field;
-		const struct ms_field *was = in_old[i] == MS_ABSENT ? NULL : old->items[in_old[i]].field;
+		const struct ms_field *was =
+			in_old[i] == MS_ABSENT ? NULL : old->items[in_old[i]].field;
 
 		if (is_lone(&own, in_old, i))
 			alert_once(check, seen, own.items[i].name, path, "the column is new");
@@ -215,7 +218,8 @@ static void check_nulls(struct check *check)
 	for (size_t i = 0; i < columns->count; i++) {
 		double before, now;
 
-		if (!counts[i].nulls || in_old[i] == MS_ABSENT || !work->old_frame.selected[in_old[i]])
+		if (!counts[i].nulls || in_old[i] == MS_ABSENT ||
+		    !work->old_frame.selected[in_old[i]])
 			continue;
 		before = percent(work->old->stats[in_old[i]].summary.nulls, work->old->info.rows);
 		now = percent(counts[i].nulls, counts[i].rows);
@@ -228,6 +232,15 @@ static void check_nulls(struct check *check)
 	}
 }
 
+static const char *advice_on(const struct ms_column *column)
+{
+	const struct ms_field *field = column->field;
+
+	if (column->parent == MS_ABSENT && field->origin == MS_FROM_PROVIDED)
+		return "the schema lists it, but no file has it";
+	return field->type.inferred ? ms_evidence_advice(&field->type.evidence) : NULL;
+}
+
 /* Once for each column, when it first looks that way. */
 static void advise(struct check *check)
 {
@@ -237,11 +250,10 @@ static void advise(struct check *check)
 
 	ms_columns_match(columns, old, in_old);
 	for (size_t i = 0; i < columns->count; i++) {
-		const struct ms_type *type = &columns->items[i].field->type;
-		const char *advice = type->inferred ? ms_evidence_advice(&type->evidence) : NULL;
+		const char *advice = advice_on(&columns->items[i]);
 
-		if (advice && (in_old[i] == MS_ABSENT ||
-			       advice != ms_evidence_advice(&old->items[in_old[i]].field->type.evidence)))
+		if (advice &&
+		    (in_old[i] == MS_ABSENT || advice != advice_on(&old->items[in_old[i]])))
 			ms_monitor_say(work->analysis->monitor, MS_NOTE, "%s: column \"%s\": %s",
 				       work->store->root.spelled, columns->items[i].name, advice);
 	}

@@ -100,6 +100,20 @@ struct ms_schema ms_levels_schema(struct ms_arena *arena, const struct ms_levels
 	return schema;
 }
 
+struct ms_schema ms_levels_trim(const struct ms_levels *levels, const struct ms_schema *listed,
+				size_t width)
+{
+	struct ms_schema rest = *listed;
+
+	if (rest.count == width)
+		return rest;
+	for (; rest.count && ms_levels_find(levels, rest.fields->name); rest.count--)
+		rest.fields++;
+	while (rest.count && ms_levels_find(levels, rest.fields[rest.count - 1].name))
+		rest.count--;
+	return rest;
+}
+
 enum ms_status ms_level_value(struct ms_arena *arena, const struct ms_level *level,
 			      const struct ms_field *field, struct ms_value *out,
 			      struct ms_error *err)

@@ -23,6 +23,10 @@ struct ms_levels ms_levels_of(struct ms_arena *arena, const char *path);
 /* The level that gives this column, or NULL. */
 const struct ms_level *ms_levels_find(const struct ms_levels *levels, const char *column);
 struct ms_schema ms_levels_schema(struct ms_arena *arena, const struct ms_levels *levels);
+/* The listed columns that take, in order, the width columns of a file that does not name its own.
+ * Unless the list is just that long, directory columns at its ends take none. Borrows listed. */
+struct ms_schema ms_levels_trim(const struct ms_levels *levels, const struct ms_schema *listed,
+				size_t width);
 /* The level's value in the table's field; null for a NULL level. */
 MS_CHECKED enum ms_status ms_level_value(struct ms_arena *arena, const struct ms_level *level,
 					 const struct ms_field *field, struct ms_value *out,

@@ -2,6 +2,7 @@
 #ifndef MS_FORMAT_FORMAT_H
 #define MS_FORMAT_FORMAT_H
 
+#include "format/directory.h"
 #include "format/options.h"
 #include "fs/file.h"
 #include "schema/vector.h"
@@ -23,6 +24,7 @@ struct ms_data_file {
 	struct ms_input input;
 	const char *name; /* the last part of the path, with its extensions */
 	const struct ms_format_options *options;
+	struct ms_levels levels;
 	struct ms_arena arena; /* for open, released after close */
 	bool skip_guess;       /* the caller knows the schema, so open need not infer one */
 

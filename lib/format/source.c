@@ -8,7 +8,7 @@
 static struct ms_schema join_levels(struct ms_source *source, const struct ms_schema *data)
 {
 	struct ms_arena *arena = &source->file.arena;
-	struct ms_schema levels = ms_levels_schema(arena, &source->levels), own;
+	struct ms_schema levels = ms_levels_schema(arena, &source->file.levels), own;
 	size_t *found = ms_arena_alloc(arena, levels.count, sizeof(*found));
 	bool *taken = ms_arena_alloc(arena, data->count, sizeof(*taken));
 
@@ -68,7 +68,6 @@ static enum ms_status open_source(struct ms_source *source, const struct ms_root
 	    ms_format_detect(file, &source->format, err) != MS_OK ||
 	    source->format->open(file, err) != MS_OK)
 		return ms_error_status(err);
-	source->levels = ms_levels_of(&file->arena, path);
 	if (source->format->footer)
 		source->data_columns = ms_columns_of(&file->arena, &file->schema);
 	if (known && source->format->infers) {
@@ -89,6 +88,7 @@ enum ms_status ms_source_open(struct ms_source **out, const struct ms_root *root
 	source->label = ms_root_spell(root, path);
 	source->file.name = ms_arena_strdup(&source->file.arena, slash ? slash + 1 : path);
 	source->file.options = options;
+	source->file.levels = ms_levels_of(&source->file.arena, path);
 	source->file.skip_guess = known != NULL;
 	*out = source;
 	if (open_source(source, root, path, known, err) == MS_OK)
@@ -202,7 +202,7 @@ enum ms_status ms_source_constant(const struct ms_source *source, struct ms_aren
 	/* Where some of a file's records hold the column, the directory speaks for none. */
 	if (own != MS_ABSENT && (source->schema.fields[own].origin &
 				 (MS_FROM_DIRECTORY | MS_FROM_DATA)) == MS_FROM_DIRECTORY)
-		level = ms_levels_find(&source->levels, source->schema.fields[own].name);
+		level = ms_levels_find(&source->file.levels, source->schema.fields[own].name);
 	status = level ? ms_level_value(arena, level, field, out, err)
 		       : ms_field_default(arena, field, out, err);
 	return status == MS_OK ? MS_OK : ms_wrap(err, "column \"%s\"", field->name);

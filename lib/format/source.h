@@ -4,7 +4,6 @@
 #define MS_FORMAT_SOURCE_H
 
 #include "base/pool.h"
-#include "format/directory.h"
 #include "format/format.h"
 #include "schema/match.h"
 
@@ -12,7 +11,6 @@ struct ms_source {
 	const struct ms_format *format;
 	struct ms_data_file file;
 	char *label; /* for messages */
-	struct ms_levels levels;
 	/* The file's own schema: directory columns, and the provided schema applied. */
 	struct ms_schema schema;
 	/* The schema rests on the head of the file alone. */

@@ -1,6 +1,7 @@
 #include "schema/merge.h"
 
 #include "base/limits.h"
+#include "schema/cast.h"
 #include "schema/infer.h"
 #include "schema/match.h"
 
@@ -97,6 +98,30 @@ static bool merge_scalars(const struct ms_type *a, const struct ms_type *b, stru
 	return true;
 }
 
+/* A type that a provided schema may give to both, or NULL. */
+static const struct ms_type *common_cast(const struct ms_type *a, const struct ms_type *b)
+{
+	static const struct ms_type real = { MS_DOUBLE };
+	const struct ms_type *const choices[] = { a->utc ? a : b, a, b, &real };
+
+	for (size_t i = 0; !a->inferred && !b->inferred && i < MS_COUNT(choices); i++)
+		if (ms_type_can_cast(a, choices[i]) && ms_type_can_cast(b, choices[i]))
+			return choices[i];
+	return NULL;
+}
+
+static enum ms_status fail_clash(struct ms_arena *arena, const struct ms_type *a,
+				 const struct ms_type *b, const struct path *path,
+				 struct ms_error *err)
+{
+	const struct ms_type *both = common_cast(a, b);
+
+	return ms_fail(err, MS_ESCHEMA, "column \"%s\": %s clashes with %s%s%s",
+		       path_text(arena, path), ms_type_text(arena, a), ms_type_text(arena, b),
+		       both ? "; --schema can read both as " : "",
+		       both ? ms_type_text(arena, both) : "");
+}
+
 static enum ms_status merge_types(struct ms_arena *arena, const struct ms_type *a,
 				  const struct ms_type *b, const struct path *path,
 				  struct ms_type *out, struct ms_error *err)
@@ -116,9 +141,7 @@ static enum ms_status merge_types(struct ms_arena *arena, const struct ms_type *
 		ms_evidence_merge(&evidence, &other);
 		*out = ms_evidence_type(&evidence);
 	} else if (!merge_scalars(a, b, out)) {
-		return ms_fail(err, MS_ESCHEMA, "column \"%s\": %s clashes with %s",
-			       path_text(arena, path), ms_type_text(arena, a),
-			       ms_type_text(arena, b));
+		return fail_clash(arena, a, b, path, err);
 	}
 	out->forms |= a->forms | b->forms;
 	return status;

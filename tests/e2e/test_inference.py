@@ -78,6 +78,22 @@ def test_a_column_of_nulls_takes_the_type_of_a_later_file(tmp_path):
     assert scan(tmp_path) == [{"id": 1, "n": None}, {"id": 2, "n": 5}]
 
 
+@pytest.mark.parametrize("blank, value", [("", None), ("\\N", None), ('""', ""), ("  ", "  ")])
+def test_blank_cells_keep_their_value_when_a_later_file_brings_text(tmp_path, blank, value):
+    write(tmp_path / "a.csv", f"id,n\n1,\n2,{blank}\n")
+    analyze(tmp_path)
+    before = columns(tmp_path)
+    text = write(tmp_path / "b.csv", "id,n\n3,x\n")
+    assert analyze(tmp_path)["files_read"] == 1
+    found = columns(tmp_path)["n"]
+    expected = (2, "x", 1) if value is None else (1, value, 2)
+    assert (found["num_nulls"], found["min_val"], found["ndv"]) == expected
+    assert [row["n"] for row in scan(tmp_path)] == [None, value, "x"]
+    text.unlink()
+    analyze(tmp_path)
+    assert columns(tmp_path) == before
+
+
 def test_doubles_read_and_print_as_python_does(tmp_path):
     rng = random.Random(1)
     values = [struct.unpack("d", rng.randbytes(8))[0] for _ in range(20000)]

@@ -102,6 +102,62 @@ def test_listed_columns_come_first_and_strict_drops_the_rest(tmp_path):
     assert scan(tmp_path, "--where", "k = 1") == [{"k": 1, "c": 3}]
 
 
+def test_a_listed_column_that_no_file_has_gets_one_note(tmp_path):
+    write(tmp_path / "k=1" / "a.csv", "price\n1\n")
+    (note,) = run("analyze", tmp_path, "--schema", "k INT, prise INT").stderr.splitlines()
+    assert 'column "prise": the schema lists it, but no file has it' in note
+    write(tmp_path / "k=1" / "b.csv", "price\n2\n")
+    assert run("analyze", tmp_path).stderr == ""
+
+
+@pytest.mark.parametrize(
+    "schema, expected",
+    [
+        ("a INT, b VARCHAR", {"k": 1, "a": 7, "b": "8", "field_2": 9}),
+        ("field_1 VARCHAR", {"k": 1, "field_0": 7, "field_1": "8", "field_2": 9}),
+        ("k VARCHAR", {"k": "1", "field_0": 7, "field_1": 8, "field_2": 9}),
+        ("k VARCHAR, a INT", {"k": "1", "a": 7, "field_1": 8, "field_2": 9}),
+        ("a INT, k VARCHAR", {"k": "1", "a": 7, "field_1": 8, "field_2": 9}),
+        ("k INT, a INT, b INT, c INT", {"k": 1, "a": 7, "b": 8, "c": 9}),
+        ("k INT, a INT, b INT", {"k": 7, "a": 8, "b": 9}),
+        (
+            "field_1 INT, field_2 INT, field_3 INT",
+            {"k": 1, "field_1": 7, "field_2": 8, "field_3": 9},
+        ),
+    ],
+)
+@pytest.mark.parametrize("name, row", [("a.csv", "7,8,9"), ("a.tbl", "7|8|9|")])
+def test_without_a_header_listed_columns_find_their_cells(tmp_path, name, row, schema, expected):
+    write(tmp_path / "k=1" / name, row + "\n")
+    assert scan(tmp_path, "--no-header", "--schema", schema) == [expected]
+
+
+@pytest.mark.parametrize(
+    "name, flags", [("a.csv", ["--no-header"]), ("a.log", ["--regex", "(.),(.)"])]
+)
+def test_the_printed_schema_of_unnamed_columns_below_a_directory_reads_back(tmp_path, name, flags):
+    write(tmp_path / "k=1" / name, "7,8\n")
+    analyze(tmp_path, *flags)
+    rows = scan(tmp_path)
+    write(tmp_path / ".drill.schema", json.dumps(show("schema", tmp_path)))
+    analyze(tmp_path)
+    assert scan(tmp_path) == rows
+
+
+@pytest.mark.parametrize(
+    "kind, cell, mend",
+    [
+        ("DATE", "31/01/2024", "give the column a FORMAT"),
+        ("DATE", "2024-01-31 13:05", "declare a type that holds it"),
+        ("TIME(3)", "13:05:00.0009", "declare a type that holds it"),
+        ("INT", "NA", "name it with --null"),
+    ],
+)
+def test_a_misfit_gets_the_mend_that_works(tmp_path, kind, cell, mend):
+    write(tmp_path / "a.csv", f"n\n{cell}\n")
+    assert mend in refusal(tmp_path, "--schema", f"n {kind}")
+
+
 @pytest.mark.parametrize("suffix", ["csv", "json", "parquet"])
 def test_a_column_that_a_file_lacks_is_null_or_its_default(tmp_path, suffix):
     for name, row in {"a": {"id": 1, "n": 7}, "b": {"id": 2}}.items():
@@ -238,6 +294,7 @@ def test_a_schema_settles_a_clash_between_files(tmp_path):
     write_parquet(tmp_path / "b.parquet", {"n": [2.5], "p": [2]})
     message = refusal(tmp_path)
     assert "a.parquet" in message and "b.parquet" in message and '"n"' in message
+    assert "--schema can read both as DOUBLE" in message
     analyze(tmp_path, "--schema", "n DOUBLE")
     assert scan(tmp_path) == [{"n": 1.0, "p": "1.5"}, {"n": 2.5, "p": "2.0"}]
 

@@ -31,11 +31,18 @@ Test(merge, types_widen_without_loss_or_clash)
 		{ "a ARRAY<STRUCT<x INT>>", "a ARRAY<STRUCT<y DATE, x BIGINT>>",
 		  "`a` ARRAY<STRUCT<`x` BIGINT, `y` DATE>>" },
 		{ "a INT, A DATE", "A DATE", "`a` INT, `A` DATE" },
-		{ "a BIGINT", "a DOUBLE", "column \"a\": BIGINT clashes with DOUBLE" },
+		{ "a BIGINT", "a DOUBLE",
+		  "column \"a\": BIGINT clashes with DOUBLE; --schema can read both as DOUBLE" },
+		{ "a INT", "a FLOAT",
+		  "column \"a\": INT clashes with FLOAT; --schema can read both as DOUBLE" },
+		{ "a VARCHAR", "a VARBINARY",
+		  "column \"a\": VARCHAR clashes with VARBINARY; --schema can read both as "
+		  "VARCHAR" },
 		{ "a DECIMAL(38, 0)", "a DECIMAL(2, 1)",
 		  "column \"a\": DECIMAL(38, 0) clashes with DECIMAL(2, 1)" },
 		{ "a TIMESTAMP", "a TIMESTAMP WITH TIME ZONE",
-		  "column \"a\": TIMESTAMP clashes with TIMESTAMP WITH TIME ZONE" },
+		  "column \"a\": TIMESTAMP clashes with TIMESTAMP WITH TIME ZONE; "
+		  "--schema can read both as TIMESTAMP WITH TIME ZONE" },
 		{ "a STRUCT<b INT>", "a STRUCT<b VARCHAR>",
 		  "column \"a.b\": INT clashes with VARCHAR" },
 	};

@@ -8,6 +8,7 @@
 #include "format/text/compressed.h"
 #include "schema/infer.h"
 #include "schema/match.h"
+#include "schema/scanner.h"
 
 /* The first rows of a file. */
 struct sample {
@@ -15,7 +16,8 @@ struct sample {
 	const struct ms_csv_rows *rows;
 	struct ms_csv_dialect dialect; /* trimming */
 	struct ms_arena *arena;
-	size_t width; /* of the first row */
+	size_t width;		 /* of the first row */
+	struct ms_schema listed; /* the provided columns that name the cells, without a header */
 };
 
 /* Empty if the row lacks it. */
@@ -227,11 +229,37 @@ static void measure_with_header(struct ms_csv_layout *layout, const struct sampl
 		layout->width = below;
 }
 
-static void measure_without_header(struct ms_csv_layout *layout, const struct sample *sample)
+/* Whether it is a name that name_columns makes up. */
+static bool is_made_up(const char *name, size_t width)
+{
+	struct ms_scanner in = ms_scanner_on(ms_bytes_of(name));
+	int64_t cell;
+
+	return ms_scan_word(&in, "field_") && ms_scan_digits(&in, 1, 6, &cell) &&
+	       ms_scan_done(&in) && (size_t)cell < width;
+}
+
+/* None, if the list only gives types to made-up names. */
+static struct ms_schema listed_in_order(const struct sample *sample)
 {
 	const struct ms_data_file *file = sample->window->file;
 	const struct ms_provided *provided = file->options->provided;
-	size_t listed = provided ? provided->schema.count : 0;
+	size_t width = sample->width;
+
+	width -= ms_csv_has_extension(file, ".tbl") && !cell_at(sample, 0, width - 1).size;
+	for (size_t i = 0; provided && i < provided->schema.count; i++) {
+		const char *name = provided->schema.fields[i].name;
+
+		if (!is_made_up(name, width) && !ms_levels_find(&file->levels, name))
+			return ms_levels_trim(&file->levels, &provided->schema, width);
+	}
+	return (struct ms_schema){ 0 };
+}
+
+static void measure_without_header(struct ms_csv_layout *layout, const struct sample *sample)
+{
+	const struct ms_data_file *file = sample->window->file;
+	size_t listed = sample->listed.count;
 
 	layout->width = layout->columns.count = layout->certain = sample->width;
 	if (sample->width > 1 && listed < sample->width &&
@@ -243,13 +271,10 @@ static void measure_without_header(struct ms_csv_layout *layout, const struct sa
 static const char *given_name(const struct ms_csv_layout *layout, const struct sample *sample,
 			      size_t cell)
 {
-	const struct ms_provided *provided = sample->window->file->options->provided;
 	struct ms_bytes text = cell_at(sample, 0, cell);
 
 	if (!layout->has_header)
-		return provided && cell < provided->schema.count
-			       ? provided->schema.fields[cell].name
-			       : NULL;
+		return cell < sample->listed.count ? sample->listed.fields[cell].name : NULL;
 	text.size = strnlen((const char *)text.data, text.size);
 	for (; text.size && text.data[0] == ' '; text.size--)
 		text.data++;
@@ -360,6 +385,7 @@ enum ms_status ms_csv_layout_find(struct ms_csv_layout *out, struct ms_arena *ar
 			window->at = MS_MIN(rows->edges[rows->items[0].first + sample.width],
 					    window->size);
 		} else {
+			sample.listed = listed_in_order(&sample);
 			measure_without_header(out, &sample);
 		}
 		if (out->certain > MS_MAX_COLUMNS)

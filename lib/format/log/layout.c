@@ -55,10 +55,10 @@ static enum ms_status check_names(const struct ms_schema *columns, struct ms_err
 
 enum ms_status ms_log_layout_make(struct ms_log_layout *out, struct ms_arena *arena,
 				  const char *regex, const struct ms_schema *configured,
-				  const struct ms_provided *provided, struct ms_error *err)
+				  const struct ms_provided *provided,
+				  const struct ms_levels *levels, struct ms_error *err)
 {
-	const struct ms_schema *listed =
-		provided && !configured->count ? &provided->schema : configured;
+	struct ms_schema listed = *configured;
 	struct ms_schema *columns = &out->columns;
 
 	if (ms_regex_compile(&out->regex, regex, err) != MS_OK)
@@ -71,10 +71,12 @@ enum ms_status ms_log_layout_make(struct ms_log_layout *out, struct ms_arena *ar
 		return ms_fail(err, MS_EUSAGE,
 			       "--format-config lists %zu fields, but the regex has %zu group%s",
 			       configured->count, columns->count, columns->count == 1 ? "" : "s");
+	if (provided && !configured->count)
+		listed = ms_levels_trim(levels, &provided->schema, columns->count);
 	columns->fields = ms_arena_alloc(arena, columns->count, sizeof(*columns->fields));
 	for (size_t i = 0; i < columns->count; i++)
-		columns->fields[i] = i < listed->count ? listed->fields[i]
-						       : field_of_group(arena, out->regex, i);
+		columns->fields[i] =
+			i < listed.count ? listed.fields[i] : field_of_group(arena, out->regex, i);
 	if (provided && configured->count)
 		retype(arena, columns, &provided->schema);
 	for (size_t i = 0; i < columns->count; i++) {
