@@ -4,6 +4,7 @@
 #define MS_SCAN_TABLE_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "analyze/settings.h"
 #include "analyze/survey.h"
@@ -45,6 +46,7 @@ struct ms_scan_table {
 	struct ms_schema schema;
 	struct ms_columns columns;
 	struct ms_scope scope;
+	atomic_bool told_of_unmatched;
 
 	/* Parallel steps hold this to use the arena. */
 	pthread_mutex_t lock;

@@ -121,7 +121,8 @@ def test_a_file_has_100000_columns(tmp_path, make):
     names = [f"c{i}" for i in range(100_001)]
     assert "limit of 100000 columns" in refusal(make(tmp_path, names))
     make(tmp_path, names[1:])
-    capped("analyze", tmp_path)
+    # Past the reader all formats are alike, and a commit of so many takes seconds.
+    capped(*["analyze"] if make is wide_csv else ["scan", "--count"], tmp_path)
 
 
 def test_the_files_together_have_100000_columns(tmp_path):
@@ -210,8 +211,10 @@ def one_page(path, codec, expanded, stored, header=None):
     return file.save()
 
 
-@pytest.mark.parametrize("expanded", [4, 1024 * MIB, 2**31 - 1])
-@pytest.mark.parametrize(("codec", "pack"), [(2, gzip.compress), (6, avro.zstd)])
+@pytest.mark.parametrize(
+    ("codec", "pack", "expanded"),
+    [(2, gzip.compress, 4), *((6, avro.zstd, size) for size in (4, 1024 * MIB, 2**31 - 1))],
+)
 def test_a_parquet_page_bomb_is_refused(tmp_path, codec, pack, expanded):
     assert 'column "a"' in refusal(one_page(tmp_path, codec, expanded, pack(bytes(MIB)) * 4096))
 

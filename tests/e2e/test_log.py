@@ -86,6 +86,15 @@ def test_the_limit_is_for_each_file_and_empty_lines_are_free(table):
     assert show("tables", table)[0]["num_rows"] == 4
 
 
+def test_a_scan_says_once_that_it_left_lines_out(table):
+    assert run("scan", table, "--regex", DATES).stderr == ""
+    for name in "ab":
+        write(table / f"{name}.log", "2024-01-31\u00a0first\n" + LINES)
+    assert run("scan", table, "--regex", DATES).stderr.count("were left out") == 1
+    for flags in (["-q"], ["--columns", "_unmatched_rows"]):
+        assert run("scan", table, "--regex", DATES, *flags).stderr == ""
+
+
 @pytest.mark.parametrize("jobs", [1, 4])
 def test_unmatched_lines_add_up_over_a_large_file(table, jobs):
     stretch = ("2024-01-31 " + "x" * 88 + "\n") * 30_000
