@@ -3,9 +3,6 @@
 #include "analyze/builder.h"
 #include "analyze/folds.h"
 
-/* A part may not cross manifests, and small parts leave room to cut between them. */
-#define MOST_FILES (MS_MANIFEST_FILES / 4)
-
 struct ms_recorder {
 	struct ms_results *results;
 	const struct ms_root *root;
@@ -126,8 +123,8 @@ enum ms_status ms_recorder_end_file(struct ms_recorder *recorder, const char *pa
 	if (status == MS_OK)
 		add_file(recorder, source, path);
 	ms_source_close(source);
-	if (status == MS_OK &&
-	    (recorder->bytes >= MS_GROUP_BYTES || recorder->builder.part.count == MOST_FILES))
+	if (status == MS_OK && (recorder->bytes >= MS_GROUP_BYTES ||
+				recorder->builder.part.count == MS_RECORDER_FILES))
 		status = ms_recorder_flush(recorder, err);
 	return status;
 }

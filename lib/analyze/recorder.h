@@ -2,9 +2,12 @@
 #ifndef MS_ANALYZE_RECORDER_H
 #define MS_ANALYZE_RECORDER_H
 
-#include "analyze/analyze.h"
-#include "analyze/settings.h"
+#include "analyze/results.h"
 #include "schema/vector.h"
+
+/* At most this many files share a set of sketches. They may not cross manifests, and small parts
+ * leave room to cut between them. */
+#define MS_RECORDER_FILES (MS_MANIFEST_FILES / 4)
 
 /* Records files one after another, on one thread. They should be neighbours in path order. */
 struct ms_recorder;

@@ -199,6 +199,8 @@ static enum ms_status run(struct job *job, struct ms_ctas_report *out, struct ms
 		status = execute(job, out, err);
 	out->created = status == MS_OK;
 	out->dest = ms_arena_strdup(&out->analysis.arena, job->statement.dest);
+	if (job->staging.home)
+		out->location = ms_arena_strdup(&out->analysis.arena, job->staging.home);
 	if (!job->taken)
 		return status;
 	/* Trying again would not help, as it does after other conflicts. */

@@ -26,8 +26,8 @@ struct ms_ctas_options {
 
 /* Starts as { 0 }. Release analysis, whose arena holds the texts. */
 struct ms_ctas_report {
-	const char *dest;
-	bool created; /* false if IF NOT EXISTS found the table */
+	const char *dest, *location; /* as it was spelled, and absolute */
+	bool created;		     /* false if IF NOT EXISTS found the table */
 	size_t partitions;
 	struct ms_report analysis;
 };

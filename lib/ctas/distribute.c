@@ -13,8 +13,7 @@
 /* A partition stays open if it has one row in this many of the buffer. */
 #define LARGE_SHARE (2 * MOST_OPEN)
 /* Where a run of partitions ends. Each run costs a set of stored sketches. */
-#define RUN_ROWS 65536
-#define RUN_PARTITIONS 256
+#define RUN_ROWS (1 << 18)
 
 /* Neighbouring partitions that one series writes, as a range of the chosen ones. */
 struct run {
@@ -186,7 +185,7 @@ static void plan_runs(struct ms_distributor *distributor)
 		const struct ms_partition *partition = distributor->chosen[i];
 
 		if (partition->series || partition->files ||
-		    (run && run->count == RUN_PARTITIONS) || rows >= RUN_ROWS)
+		    (run && run->count == MS_RECORDER_FILES) || rows >= RUN_ROWS)
 			run = NULL;
 		if (!partition->series && !partition->rows)
 			continue;

@@ -156,6 +156,7 @@ def test_flat_files_hold_one_value_of_several_columns_nulls_too(sales):
         ids = pq.read_table(path)["id"].to_pylist()
         assert ids == sorted(ids)
     assert report["files_read"] == 0
+    assert report["location"] == show("tables", "t")[0]["location"] == os.path.realpath("t")
     assert [s["operation"] for s in show("snapshots", "t")] == ["create"]
     assert show("tables", "t")[0]["table_name"] == report["table_name"].split(".")[-1] == "t"
     check_freshly_analyzed("t")

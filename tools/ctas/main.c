@@ -116,7 +116,7 @@ static json_t *report_json(const struct ms_ctas_report *report)
 {
 	const struct ms_report *analysis = &report->analysis;
 
-	return json_pack("{so sb so so so so so so}", "location", ms_json_text(report->dest),
+	return json_pack("{so sb so so so so so so}", "location", ms_json_text(report->location),
 			 "created", report->created, "table_name",
 			 ms_json_text(report->created ? analysis->table_name : NULL), "snapshot",
 			 count_or_null(report, analysis->snapshot), "num_rows",
