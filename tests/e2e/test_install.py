@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 
+import pages
 import pytest
 from harness import BUILD, SOURCE, program, write
 
@@ -77,6 +78,12 @@ def test_installed_tools_and_library_do_the_main_job(stage, example, tmp_path):
         f"read {kept}",
     ]
     assert "price" in call(example, "sales", "prize > 1", cwd=tmp_path, status=1)
+
+
+def test_library_page(example, tmp_path):
+    shop = pages.analyzed_sample(tmp_path)
+    (shop / "example").symlink_to(example)
+    pages.check("library.md", shop, os.environ["PATH"])
 
 
 def test_library_has_a_soname_and_exports_only_its_header(stage):

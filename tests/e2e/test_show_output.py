@@ -108,6 +108,13 @@ def test_a_crowded_overview_indents_fields(tmp_path):
     assert on_terminal(120, tmp_path)[-1].startswith(whole)
 
 
+def test_a_terminal_gets_the_start_of_a_wide_table(tmp_path):
+    analyze(write_parquet(tmp_path / "0.parquet", {f"c{i}": [i] for i in range(70)}).parent)
+    *_, last, rest = on_terminal(80, tmp_path)
+    assert last.startswith("c49 ") and rest.startswith("and 20 more")
+    assert run("show", tmp_path).stdout.splitlines()[-1].startswith("c69 ")
+
+
 def test_only_a_terminal_is_told_that_a_view_is_empty(tmp_path):
     analyze(write(tmp_path / "0.csv", "n\n1\n").parent)
     assert on_terminal(80, "row-groups", tmp_path) == ["The table has no Parquet row groups."]
@@ -144,7 +151,11 @@ def test_every_cell_is_a_word_for_awk(tmp_path):
     analyze(tmp_path)
     keys = "column_name,min_val,ndv"
     lines = run("show", "columns", tmp_path, "--no-headings", "-o", keys).stdout.splitlines()
-    assert [line.split() for line in lines] == [["s", '""', "2"], ["t", '"-"', "2"], ["list", "-", "-"]]
+    assert [line.split() for line in lines] == [
+        ["s", '""', "2"],
+        ["t", '"-"', "2"],
+        ["list", "-", "-"],
+    ]
 
 
 @pytest.mark.parametrize("view", [*TABLES, "histogram"])

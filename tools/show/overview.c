@@ -14,6 +14,8 @@
 
 #define PROFILE_WIDTH 9
 #define MOST_SKIPPED 3
+/* On a terminal, so that the facts above them are not scrolled far away. */
+#define MOST_COLUMNS 50
 
 /* How the files that are there now compare with the snapshot. */
 struct standing {
@@ -195,8 +197,8 @@ static void add_column(struct table *table, const struct ms_snapshot *snapshot, 
 
 	table_add_text(table, look.indented ? indented_name(&arena, &snapshot->columns, column)
 					    : column->name);
-	table_add_text(table,
-		       look.compact ? ms_kind_name(type->kind) : ms_column_type_text(&arena, column));
+	table_add_text(table, look.compact ? ms_kind_name(type->kind)
+					   : ms_column_type_text(&arena, column));
 	add_count(table, stats->summary.nulls, true);
 	if (look.detail)
 		add_count(table, stats->ndv, stats->ndv_exact);
@@ -234,15 +236,22 @@ static struct table table_of_columns(const struct subject *subject, const struct
 
 static void print_columns(const struct subject *subject, const struct picked *picked)
 {
-	struct table table = table_of_columns(subject, picked, false);
+	struct picked shown = *picked;
+	struct table table;
 
+	if (terminal_of_stdout()->width && !subject->request->columns.count)
+		shown.count = MS_MIN(shown.count, MOST_COLUMNS);
+	table = table_of_columns(subject, &shown, false);
 	if (!table_fits(&table, SIZE_MAX)) {
 		table_release(&table);
-		table = table_of_columns(subject, picked, true);
+		table = table_of_columns(subject, &shown, true);
 	}
 	putchar('\n');
 	table_print(&table);
 	table_release(&table);
+	if (shown.count < picked->count)
+		console_print("and %s more; --columns picks some, and a pipe gets all",
+			      units_count((int64_t)(picked->count - shown.count)).text);
 }
 
 static void print_json(const struct subject *subject, const struct standing *standing,
