@@ -18,20 +18,23 @@ def process(command):
     return lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
 
 
-def race(contestants, runs):
+def race(contestants, runs, check=None):
     """Median seconds by name. Each contestant prepares, untimed, and returns the call to time.
 
-    They take turns, so that a drift in the machine's speed hits all alike. The first round only
-    warms the cache.
+    They take turns, so that a drift in the machine's speed hits all alike. A round before the
+    timed ones warms the cache, and check gets its results by name.
     """
+    results = {name: prepare()() for name, prepare in contestants.items()}
+    if check:
+        check(results)
     seconds = {name: [] for name in contestants}
-    for _ in range(runs + 1):
+    for _ in range(runs):
         for name, prepare in contestants.items():
             call = prepare()
             start = time.perf_counter()
             call()
             seconds[name].append(time.perf_counter() - start)
-    return {name: statistics.median(times[1:]) for name, times in seconds.items()}
+    return {name: statistics.median(times) for name, times in seconds.items()}
 
 
 def peak_mib(command):

@@ -48,8 +48,9 @@ def polars_statistics(scan):
     )
 
 
-def check_agreement(duckdb_row, polars_row):
+def check_agreement(results):
     """Counts and bounds, as text, since Polars leaves the dates of text formats unparsed."""
+    duckdb_row, polars_row = results["DuckDB"], results["Polars"]
     exact = len(duckdb_row) * 3 // 4
     same("Polars' answer", *([str(v) for v in row[:exact]] for row in (polars_row, duckdb_row)))
 

@@ -99,8 +99,7 @@ def statistics(bench, name, source, scan=None, flags=(), detail=True):
     }
     if scan:
         contestants["Polars"] = partial(peers.polars_statistics, partial(scan, table.root))
-        peers.check_agreement(contestants["DuckDB"]()(), contestants["Polars"]()())
-    return race(contestants, bench.runs)
+    return race(contestants, bench.runs, peers.check_agreement if scan else None)
 
 
 def scan_parquet(root):
@@ -235,9 +234,10 @@ def ctas(bench):
         query = f"select count(*), sum(hash({names})) from {peers.parquet_source(root)}"
         return db.sql(query).fetchone()
 
-    ours()()
-    same("rows written", digest(dest[OURS]), digest(source))
-    times = race({OURS: ours, "DuckDB": theirs}, bench.runs)
+    def check(_):
+        same("rows written", digest(dest[OURS]), digest(source))
+
+    times = race({OURS: ours, "DuckDB": theirs}, bench.runs, check)
     yield speed("`ms-ctas`, 6M rows by `l_shipmode`", times, 1)
     our_size, their_size = (size_of(path) / 1e6 for path in dest.values())
     ratio = our_size / their_size
@@ -282,10 +282,13 @@ def threads(bench):
 
 
 def tenfold(bench, work, large, base):
-    large, base = bench.analyzed(large), bench.analyzed(base)
-    same("rows", int(large.run("scan", "--count")), 10 * int(base.run("scan", "--count")))
+    large, base = bench.table(large), bench.table(base)
+
+    def check(_):
+        same("rows", int(large.run("scan", "--count")), 10 * int(base.run("scan", "--count")))
+
     contestants = {OURS: bench.timed_analysis(large), "a tenth": bench.timed_analysis(base)}
-    yield duration(work, race(contestants, bench.runs), 11)
+    yield duration(work, race(contestants, bench.runs, check), 11)
 
 
 def peaks(bench):
