@@ -16,7 +16,7 @@ struct ms_analysis {
 	const struct ms_store *store;
 	const json_t *given; /* laid over the remembered options; may be NULL */
 	bool reset_options, full, allow_empty, pin, relocate;
-	bool creating; /* the snapshot's operation is "create" */
+	bool creating;		    /* the snapshot's operation is "create" */
 	struct ms_results *results; /* may be NULL */
 	/* If the results come from a cluster: the ms_settings_fingerprint that they were made
 	 * under, which must be the table's. Else 0. */

@@ -47,7 +47,8 @@ void ms_work_cut(struct ms_work *work)
 				end += old[i].count;
 		for (size_t cut; first < end; first = cut) {
 			cut = choose_cut(work, first, end);
-			*MS_PUSH(work->spans, work->span_count) = (struct ms_span){ first, cut - first };
+			*MS_PUSH(work->spans, work->span_count) =
+				(struct ms_span){ first, cut - first };
 		}
 	}
 	free(old);

@@ -14,7 +14,8 @@ static int64_t complete_until(const struct ms_root *root, struct ms_bytes dir)
 
 		if (size && dir.data[size - 1] != '/')
 			continue;
-		marker = ms_strdupf("%s/%.*s_SUCCESS", root->dir, (int)size, (const char *)dir.data);
+		marker =
+			ms_strdupf("%s/%.*s_SUCCESS", root->dir, (int)size, (const char *)dir.data);
 		if (root->fs->stat(root->fs, marker, true, &stat) == 0)
 			until = size == dir.size ? INT64_MAX : MS_MAX(until, stat.mtime_ns - 1);
 		free(marker);

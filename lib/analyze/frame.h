@@ -31,7 +31,8 @@ bool ms_frame_equal(const struct ms_frame *a, const struct ms_frame *b);
 
 struct ms_mapping {
 	const struct ms_frame *from;
-	size_t *columns; /* for each of the new frame's: an index into from's, or one of the above */
+	size_t *columns; /* for each of the new frame's: an index into from's, or one of the above
+			  */
 	size_t missing, found;
 	bool identical;
 };

@@ -199,7 +199,8 @@ static void plan_supplements(struct round *round)
 		if (cover->mapping != mapping)
 			frame = frame_of_missing(work, mapping = cover->mapping);
 		*MS_PUSH(round->tasks.items, round->tasks.count) =
-			(struct ms_task){ round->errands + round->count, cover->part->count, frame };
+			(struct ms_task){ round->errands + round->count, cover->part->count,
+					  frame };
 		for (size_t k = cover->first; k <= cover->last; k++) {
 			const struct ms_slot *slot = &work->slots[k];
 
@@ -235,7 +236,8 @@ static enum ms_status read_supplements(struct round *round, size_t files, struct
 		return ms_error_status(err);
 	for (size_t i = 0; i < round->tasks.count; i++) {
 		const struct ms_task *task = &round->tasks.items[i];
-		struct ms_cover *cover = work->slots[round->slots[task->errands - round->errands]].cover;
+		struct ms_cover *cover =
+			work->slots[round->slots[task->errands - round->errands]].cover;
 
 		if (supplements(task, cover->part))
 			cover->extra = task->errands->part;

@@ -117,10 +117,12 @@ static enum ms_status read_split(const struct job *job, struct unit *unit, size_
 	struct ms_reader *reader;
 	enum ms_status status = ms_reader_open(&reader, job->source, split, 1, &unit->request, err);
 
-	while (status == MS_OK && (status = ms_reader_next(reader, &batch, err)) == MS_OK && batch) {
+	while (status == MS_OK && (status = ms_reader_next(reader, &batch, err)) == MS_OK &&
+	       batch) {
 		for (size_t i = 0; i < unit->request.wanted_count; i++)
-			ms_folds_add(&unit->active[job->starts[unit->wanted[i]] - unit->first_column],
-				     &batch->columns[i]);
+			ms_folds_add(
+				&unit->active[job->starts[unit->wanted[i]] - unit->first_column],
+				&batch->columns[i]);
 		unit->rows += (int64_t)batch->rows;
 		if (!job->source->format->columnar)
 			ms_meter_add(job->measure->meter, 0, 0);
@@ -257,8 +259,8 @@ enum ms_status ms_measure(struct ms_measure *measure, struct ms_arena *arena, st
 
 	status = ms_pool_run_ordered(measure->pool, count, read_unit, merge_unit, &job, err);
 	if (status == MS_OK && source->guessed)
-		status = ms_source_settle(source, count ? &job.observed.schema : &source->file.schema,
-					  err);
+		status = ms_source_settle(source,
+					  count ? &job.observed.schema : &source->file.schema, err);
 	for (size_t i = 0; i < count; i++)
 		destroy_unit(job.units[i]);
 	ms_accrual_release(&job.observed);

@@ -54,8 +54,10 @@ static enum ms_status check_ranges(const struct parsed *parsed, struct ms_error 
 enum ms_status ms_settings_parse(struct ms_arena *arena, const json_t *json,
 				 struct ms_settings *out, struct ms_error *err)
 {
-	struct parsed parsed = { { .keep = 48, .retries = MS_DEFAULT_RETRIES, .max_null_increase = -1 },
-				 .ndv_bits = 14 };
+	struct parsed parsed = {
+		{ .keep = 48, .retries = MS_DEFAULT_RETRIES, .max_null_increase = -1 },
+		.ndv_bits = 14
+	};
 
 	if (ms_keys_read(arena, json, keys, &parsed, err) != MS_OK ||
 	    check_ranges(&parsed, err) != MS_OK)

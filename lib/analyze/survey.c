@@ -22,16 +22,16 @@ struct ms_ranges ms_ranges_of(struct ms_arena *arena, const struct ms_listing *l
 		uint64_t fingerprint = 0;
 
 		add_gap(&ranges, end, first);
-		for (end = first;
-		     end < listing->count && strcmp(listing->files[end].path, manifest->last_path) <= 0;
+		for (end = first; end < listing->count &&
+				  strcmp(listing->files[end].path, manifest->last_path) <= 0;
 		     end++)
 			fingerprint =
 				ms_file_fingerprint(fingerprint, &listing->files[end], trust_mtime);
-		ranges.items[ranges.count++] = (struct ms_range){
-			first, end - first, manifest,
-			(int64_t)(end - first) == manifest->files &&
-				fingerprint == manifest->fingerprints[trust_mtime]
-		};
+		ranges.items[ranges.count++] =
+			(struct ms_range){ first, end - first, manifest,
+					   (int64_t)(end - first) == manifest->files &&
+						   fingerprint ==
+							   manifest->fingerprints[trust_mtime] };
 	}
 	add_gap(&ranges, end, listing->count);
 	return ranges;
@@ -128,12 +128,14 @@ enum ms_status ms_freshness_check(struct ms_freshness *out, const struct ms_stor
 	struct check check = { out, snapshot };
 	const struct ms_settings *settings = &check.options.settings;
 	struct ms_arena arena = { 0 };
-	enum ms_status status = ms_settings_resolve(
-		&arena, &store->root, snapshot ? snapshot->options : NULL, given, &check.options, err);
+	enum ms_status status =
+		ms_settings_resolve(&arena, &store->root, snapshot ? snapshot->options : NULL,
+				    given, &check.options, err);
 
 	check.deferral = (struct ms_deferral){ &store->root, settings };
 	if (status == MS_OK)
-		status = ms_listing_read(&check.listing, &store->root, &settings->format, pool, err);
+		status =
+			ms_listing_read(&check.listing, &store->root, &settings->format, pool, err);
 	if (status == MS_OK)
 		status = compare_all(&check, store, &arena, err);
 	if (status == MS_OK)

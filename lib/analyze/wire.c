@@ -66,7 +66,8 @@ struct ms_wire_task ms_wire_task_unpack(struct ms_arena *arena, struct ms_cursor
 	task->count = ms_unpack_size(in, MS_MANIFEST_FILES);
 	task->errands = ms_arena_alloc(arena, task->count, sizeof(*task->errands));
 	for (size_t i = 0; i < task->count; i++)
-		task->errands[i].file = unpack_file(arena, in, i ? task->errands[i - 1].file.path : "");
+		task->errands[i].file =
+			unpack_file(arena, in, i ? task->errands[i - 1].file.path : "");
 	if (in->left)
 		ms_cursor_spoil(in);
 	return wire;
@@ -163,7 +164,8 @@ struct ms_wire_result ms_wire_result_unpack(struct ms_arena *arena, struct ms_re
 	part->count = ms_unpack_size(in, MS_MANIFEST_FILES);
 	part->entries = ms_arena_alloc(arena, part->count, sizeof(*part->entries));
 	for (size_t i = 0; i < part->count; i++)
-		unpack_entry(arena, results, in, &part->entries[i], i ? &part->entries[i - 1] : NULL);
+		unpack_entry(arena, results, in, &part->entries[i],
+			     i ? &part->entries[i - 1] : NULL);
 	result.sketches = ms_arena_alloc(arena, frame.columns.count, sizeof(*result.sketches));
 	for (size_t i = 0; i < frame.columns.count; i++)
 		result.sketches[i] = ms_unpack_bytes(in);

@@ -147,8 +147,9 @@ static enum ms_status unite_group(void *context, size_t index, struct ms_error *
 	struct group *group = &sheet->groups[index];
 
 	for (size_t i = 0; sheet->group_count > 1 && i < group->count; i++)
-		if (group->packed[i] && ms_sketches_merge(&sheet->all, group->packed[i],
-							  sheet->work->analysis->pool, err) != MS_OK)
+		if (group->packed[i] &&
+		    ms_sketches_merge(&sheet->all, group->packed[i], sheet->work->analysis->pool,
+				      err) != MS_OK)
 			return ms_error_status(err);
 	ms_arena_release(&group->arena);
 	return MS_OK;

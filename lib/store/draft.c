@@ -56,7 +56,8 @@ static const char *claim_name(struct ms_draft *draft, enum ms_stored kind)
 	const char *name;
 
 	pthread_mutex_lock(&draft->lock);
-	name = ms_name_make(&draft->arena, kind, draft->version, draft->commit_uuid, draft->serial++);
+	name = ms_name_make(&draft->arena, kind, draft->version, draft->commit_uuid,
+			    draft->serial++);
 	*MS_PUSH(draft->files, draft->file_count) = (struct ms_stored_name){ name, kind };
 	pthread_mutex_unlock(&draft->lock);
 	return name;
@@ -157,8 +158,8 @@ static int rename_safely(struct ms_fs *fs, const char *from, const char *to, boo
 static enum ms_status fail_unknown(struct ms_error *err, int code, const char *path)
 {
 	ms_error_set_errno(err, code, "%s", path);
-	return ms_fail(err, MS_EUNKNOWN, "%s; the commit may or may not have happened, so try again",
-		       err->message);
+	return ms_fail(err, MS_EUNKNOWN,
+		       "%s; the commit may or may not have happened, so try again", err->message);
 }
 
 /* A call that reports an error may have worked all the same, as on NFS. */
@@ -177,11 +178,12 @@ static enum ms_status read_back(struct ms_draft *draft, int code, const char *pa
 				 draft->version);
 	} else if (code == ENOTSUP && status == MS_ENOENT) {
 		draft->published = false;
-		status = ms_fail(err, MS_EIO,
-				 "%s: this file system has neither hard links nor a rename that never "
-				 "replaces, so writers could lose each other's commits; keep the "
-				 "metadata elsewhere with --store DIR, or promise --single-writer",
-				 draft->store->dir);
+		status = ms_fail(
+			err, MS_EIO,
+			"%s: this file system has neither hard links nor a rename that never "
+			"replaces, so writers could lose each other's commits; keep the "
+			"metadata elsewhere with --store DIR, or promise --single-writer",
+			draft->store->dir);
 	} else {
 		status = fail_unknown(err, code, path);
 	}
@@ -233,7 +235,8 @@ void ms_draft_release(struct ms_draft *draft)
 		if (!draft->published || draft->files[i].kind > MS_STORED_VERSION)
 			ms_stored_unlink(draft->store, draft->files[i].kind, draft->files[i].text);
 	if (!draft->published && draft->version == 1)
-		ms_folders_remove(&draft->folders, draft->store->root.fs, draft->folders.first_made);
+		ms_folders_remove(&draft->folders, draft->store->root.fs,
+				  draft->folders.first_made);
 	ms_folders_release(&draft->folders);
 	pthread_mutex_destroy(&draft->lock);
 	free(draft->files);

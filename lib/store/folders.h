@@ -20,8 +20,8 @@ struct ms_folders {
 MS_CHECKED enum ms_status ms_folders_check(struct ms_folders *folders, const struct ms_store *store,
 					   struct ms_error *err);
 /* Whether we may write the innermost that exists. */
-MS_CHECKED enum ms_status ms_folders_check_access(const struct ms_folders *folders, struct ms_fs *fs,
-						  struct ms_error *err);
+MS_CHECKED enum ms_status ms_folders_check_access(const struct ms_folders *folders,
+						  struct ms_fs *fs, struct ms_error *err);
 /* Makes those that are missing. In a new store, also finishes what a killed writer began. */
 MS_CHECKED enum ms_status ms_folders_make(struct ms_folders *folders, const struct ms_store *store,
 					  bool is_new, struct ms_error *err);

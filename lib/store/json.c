@@ -42,7 +42,8 @@ void ms_set_packed(json_t *object, const char *key, struct ms_bytes value)
 		for (size_t i = 0; i < count; i++)
 			bits |= (uint32_t)value.data[at + i] << (16 - 8 * i);
 		for (size_t i = 0; i < 4; i++)
-			ms_buf_add_byte(&text, i <= count ? base64[bits >> (18 - 6 * i) & 63] : '=');
+			ms_buf_add_byte(&text,
+					i <= count ? base64[bits >> (18 - 6 * i) & 63] : '=');
 	}
 	json_object_set_new(object, key, json_string_nocheck(ms_buf_text(&text)));
 	ms_buf_release(&text);

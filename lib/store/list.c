@@ -113,7 +113,8 @@ static bool take_manifest(void *context, const union ms_cell *cells)
 	if (!slash || !ms_name_is(slash + 1, MS_STORED_MANIFEST) || !has_sound_counts(cells))
 		return false;
 	*manifest = (struct ms_manifest){
-		.ref = { slash + 1, (uint64_t)cells[LENGTH].number, (uint64_t)cells[CHECKSUM].number },
+		.ref = { slash + 1, (uint64_t)cells[LENGTH].number,
+			 (uint64_t)cells[CHECKSUM].number },
 		.first_path = ms_cell_text(&cells[FIRST_PATH]),
 		.last_path = ms_cell_text(&cells[LAST_PATH]),
 		.files = cells[ADDED_FILES].number + cells[OLDER_FILES].number,

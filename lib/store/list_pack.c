@@ -54,10 +54,9 @@ static bool has_bounds_or_no_values(const struct ms_summary *summary, const stru
 {
 	struct ms_iceberg_bound bound;
 
-	return ms_summary_known(summary) &&
-	       (summary->nulls == summary->rows ||
-		(ms_iceberg_bound(summary, type, false, &bound) &&
-		 ms_iceberg_bound(summary, type, true, &bound)));
+	return ms_summary_known(summary) && (summary->nulls == summary->rows ||
+					     (ms_iceberg_bound(summary, type, false, &bound) &&
+					      ms_iceberg_bound(summary, type, true, &bound)));
 }
 
 static void put_partition(struct ms_slots *array, const struct ms_summary *summary,
@@ -183,13 +182,21 @@ void ms_list_pack(struct ms_buf *out, const struct ms_iceberg *iceberg, int64_t 
 	struct packing packing = { iceberg, .leading.items = iceberg->snapshot->columns.items };
 	char *id = ms_strdupf("%" PRId64, iceberg->snapshot->info.id);
 	char *parent_id = parent ? ms_strdupf("%" PRId64, parent) : ms_strdup("null");
-	const char *metadata[] = { "snapshot-id", id, "parent-snapshot-id", parent_id,
-				   "sequence-number", id, "format-version", "2", NULL };
+	const char *metadata[] = { "snapshot-id",
+				   id,
+				   "parent-snapshot-id",
+				   parent_id,
+				   "sequence-number",
+				   id,
+				   "format-version",
+				   "2",
+				   NULL };
 	/* Every run reads it and every commit writes it, so it is not compressed. */
 	struct ms_records *records = ms_records_new(schema, MS_CODEC_NONE, metadata);
 
 	if (iceberg->partition_count)
-		packing.leading.count = iceberg->partitions[iceberg->partition_count - 1].column + 1;
+		packing.leading.count =
+			iceberg->partitions[iceberg->partition_count - 1].column + 1;
 	packing.summaries = ms_alloc(packing.leading.count, sizeof(*packing.summaries));
 	for (size_t i = 0; i < manifests->count; i++) {
 		struct ms_slots record = ms_records_add(records);

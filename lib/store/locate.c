@@ -119,8 +119,9 @@ static void collect_name(void *context, const char *name)
 static void add_store(struct search *search, const char *root, bool bare)
 {
 	const char *path = ms_arena_strdup(search->arena, root);
-	struct ms_store store = store_of(
-		search->arena, root_at(search->arena, search->fs, path, path, bare), search->elsewhere);
+	struct ms_store store =
+		store_of(search->arena, root_at(search->arena, search->fs, path, path, bare),
+			 search->elsewhere);
 
 	if (is_node(search->fs, store.dir, true, MS_NODE_DIRECTORY))
 		*MS_PUSH(search->found, search->count) = store;
@@ -131,7 +132,8 @@ static const char *bare_name(struct ms_arena *arena, const char *name)
 {
 	size_t size = strlen(name), suffix = strlen(MS_STORE_SUFFIX);
 
-	if (name[0] != '_' || size <= suffix + 1 || strcmp(name + size - suffix, MS_STORE_SUFFIX) != 0)
+	if (name[0] != '_' || size <= suffix + 1 ||
+	    strcmp(name + size - suffix, MS_STORE_SUFFIX) != 0)
 		return NULL;
 	return ms_arena_copy(arena, name + 1, size - suffix - 1);
 }

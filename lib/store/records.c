@@ -95,7 +95,7 @@ void ms_records_finish(struct ms_records *records, struct ms_buf *out)
 /* Of an optional field, the branch that is asked for. */
 static avro_value_t next_slot(struct ms_slots *slots, bool is_null, size_t content)
 {
-	avro_value_t slot, branch;
+	avro_value_t slot, branch = { 0 };
 
 	slots->records->pending += MOST_OVERHEAD + content;
 	if (avro_value_get_type(&slots->value) == AVRO_ARRAY)

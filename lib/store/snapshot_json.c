@@ -38,7 +38,8 @@ static void unpack_quantiles(struct ms_cursor *in, enum ms_storage storage, stru
 			memcpy(&value->real, &word, sizeof(word));
 		} else if (storage == MS_STORAGE_INT128) {
 			word = ms_unpack_fixed64(in);
-			value->integer = (ms_int128)((ms_uint128)ms_unpack_fixed64(in) << 64 | word);
+			value->integer =
+				(ms_int128)((ms_uint128)ms_unpack_fixed64(in) << 64 | word);
 		} else {
 			word += (uint64_t)ms_unpack_long(in);
 			value->integer = (int64_t)word;

@@ -201,7 +201,8 @@ static enum ms_status empty_versions(struct ms_draft *draft, const struct ms_num
 		struct ms_ref empty;
 		int code;
 
-		if (ms_draft_write(draft, MS_STORED_NEW_EMPTY, ms_bytes_of(""), &empty, err) != MS_OK)
+		if (ms_draft_write(draft, MS_STORED_NEW_EMPTY, ms_bytes_of(""), &empty, err) !=
+		    MS_OK)
 			return err->status == MS_ECANCELED ? MS_OK : ms_error_status(err);
 		code = move_temporary(store, empty.name,
 				      ms_version_path(store->dir, expired->items[i]));

@@ -60,7 +60,8 @@ void ms_version_pack(struct ms_buf *out, json_t *metadata, const struct ms_versi
 	ms_set_number(ours, "version", version->number);
 	ms_set_text(ours, "commit-uuid", version->commit_uuid);
 	json_object_set_new(ours, "table",
-			    version->snapshot ? ms_snapshot_to_json(version->snapshot) : json_null());
+			    version->snapshot ? ms_snapshot_to_json(version->snapshot)
+					      : json_null());
 	json_object_set_new(ours, "history", history);
 	json_object_set_new(ours, "expired", expired);
 	ms_set_hash(ours, "checksum", 0);
@@ -119,7 +120,8 @@ static enum ms_status read_json(struct ms_fs *fs, const char *path, int64_t numb
 
 	if (status == MS_OK && file.size &&
 	    (status = parse(ms_buf_bytes(&file), number, json, err)) != MS_OK)
-		status = status == MS_ECORRUPT ? ms_wrap_damage(err, path) : ms_wrap(err, "%s", path);
+		status = status == MS_ECORRUPT ? ms_wrap_damage(err, path)
+					       : ms_wrap(err, "%s", path);
 	ms_buf_release(&file);
 	return status;
 }
@@ -207,7 +209,8 @@ enum ms_status ms_version_unpack(const struct ms_store *store, struct ms_head *h
 		return wrap_version(store, head->version, err);
 	if (!count)
 		return MS_OK;
-	if (ms_version_snapshot(store, head->json, &history[count - 1], &head->snapshot, err) != MS_OK)
+	if (ms_version_snapshot(store, head->json, &history[count - 1], &head->snapshot, err) !=
+	    MS_OK)
 		return ms_error_status(err);
 	head->history = history;
 	head->history_count = count;

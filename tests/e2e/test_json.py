@@ -25,7 +25,7 @@ SHAPES = {
 def random_records(seed, count):
     """Half of the nulls are missing fields."""
     return [
-        {name: value for name, value in zip(NAMES, row) if value is not None or i % 2}
+        {name: value for name, value in zip(NAMES, row, strict=True) if value is not None or i % 2}
         for i, row in enumerate(random_rows(seed, count))
     ]
 

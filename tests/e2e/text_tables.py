@@ -46,7 +46,10 @@ def random_rows(seed, count):
     chance = random.Random(seed)
     shares = [chance.choice([0, 0.01, 0.5]) for _ in KINDS]
     return [
-        [None if chance.random() < s else kind[3](chance) for kind, s in zip(KINDS, shares)]
+        [
+            None if chance.random() < s else kind[3](chance)
+            for kind, s in zip(KINDS, shares, strict=True)
+        ]
         for _ in range(count)
     ]
 

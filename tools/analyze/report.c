@@ -12,28 +12,31 @@ static json_t *report_to_json(const struct ms_report *report)
 	json_t *skipped = json_array(), *alerts = json_array();
 
 	for (size_t i = 0; i < report->skipped_count; i++)
-		json_array_append_new(
-			skipped, json_pack("{soso}", "path", ms_json_text(report->skipped[i].file.path),
-					   "reason", ms_json_text(report->skipped[i].reason)));
+		json_array_append_new(skipped,
+				      json_pack("{soso}", "path",
+						ms_json_text(report->skipped[i].file.path),
+						"reason", ms_json_text(report->skipped[i].reason)));
 	for (size_t i = 0; i < report->alert_count; i++)
-		json_array_append_new(
-			alerts, json_pack("{sososo}", "column", ms_json_text(report->alerts[i].column),
-					  "path", ms_json_text(report->alerts[i].path), "message",
-					  ms_json_text(report->alerts[i].message)));
-	return json_pack("{sosbsIsIsIsIsIsIsIsIsoso}", "table_name", ms_json_text(report->table_name),
-			 "changed", report->changed, "snapshot", (json_int_t)report->snapshot,
-			 "num_rows", (json_int_t)report->rows, "num_files", (json_int_t)report->files,
-			 "files_added", (json_int_t)report->files_added, "files_changed",
-			 (json_int_t)report->files_changed, "files_removed",
-			 (json_int_t)report->files_removed, "files_read",
-			 (json_int_t)report->files_read, "files_deferred",
-			 (json_int_t)report->files_deferred, "skipped", skipped, "alerts", alerts);
+		json_array_append_new(alerts,
+				      json_pack("{sososo}", "column",
+						ms_json_text(report->alerts[i].column), "path",
+						ms_json_text(report->alerts[i].path), "message",
+						ms_json_text(report->alerts[i].message)));
+	return json_pack(
+		"{sosbsIsIsIsIsIsIsIsIsoso}", "table_name", ms_json_text(report->table_name),
+		"changed", report->changed, "snapshot", (json_int_t)report->snapshot, "num_rows",
+		(json_int_t)report->rows, "num_files", (json_int_t)report->files, "files_added",
+		(json_int_t)report->files_added, "files_changed", (json_int_t)report->files_changed,
+		"files_removed", (json_int_t)report->files_removed, "files_read",
+		(json_int_t)report->files_read, "files_deferred",
+		(json_int_t)report->files_deferred, "skipped", skipped, "alerts", alerts);
 }
 
 static void add_count(struct ms_buf *text, int64_t count, const char *what)
 {
 	if (count)
-		ms_buf_printf(text, "%s%s %s", text->size ? ", " : " (", units_count(count).text, what);
+		ms_buf_printf(text, "%s%s %s", text->size ? ", " : " (", units_count(count).text,
+			      what);
 }
 
 static void print_report(const struct ms_root *root, const struct ms_report *report)
@@ -58,7 +61,8 @@ static void say_skipped(const struct ms_root *root, const struct ms_report *repo
 	for (size_t i = 0; i < report->skipped_count; i++) {
 		const char *reason = report->skipped[i].reason;
 		char *label = ms_root_spell(root, report->skipped[i].file.path);
-		bool has_line = strncmp(reason, "line ", 5) == 0 && strspn(reason + 5, "0123456789");
+		bool has_line =
+			strncmp(reason, "line ", 5) == 0 && strspn(reason + 5, "0123456789");
 
 		console_say("%s:%s%s%s", label, has_line ? "" : " ", reason + (has_line ? 5 : 0),
 			    committed ? " (skipped)" : "");
@@ -83,7 +87,9 @@ int run_analysis(const struct cli *cli, const struct ms_analysis *analysis)
 	struct ms_report report = { 0 };
 	struct ms_error err;
 	enum ms_status status = ms_analyze(analysis, &report, &err);
-	int result = report.alert_count ? EXIT_ALERT : report.skipped_count ? EXIT_SKIPPED : EXIT_DONE;
+	int result = report.alert_count	    ? EXIT_ALERT
+		     : report.skipped_count ? EXIT_SKIPPED
+					    : EXIT_DONE;
 
 	say_skipped(root, &report, status == MS_OK);
 	if (status != MS_OK)
@@ -116,15 +122,17 @@ static json_t *freshness_to_json(const struct check *check, const struct ms_snap
 		const struct ms_change *change = &freshness->changes[i];
 
 		counts[change->kind]++;
-		json_array_append_new(changes, json_pack("{ssso}", "change", change_names[change->kind],
-							 "path", ms_json_text(change->path)));
+		json_array_append_new(changes,
+				      json_pack("{ssso}", "change", change_names[change->kind],
+						"path", ms_json_text(change->path)));
 	}
 	return json_pack("{sosbsosIsIsIsbso}", "table_name",
-			 ms_json_text(snapshot ? snapshot->table_name : NULL), "stale", check->stale,
-			 "snapshot", snapshot ? json_integer(snapshot->info.id) : json_null(),
-			 "files_added", counts[MS_FILE_ADDED], "files_changed",
-			 counts[MS_FILE_CHANGED], "files_removed", counts[MS_FILE_REMOVED],
-			 "options_changed", freshness->options_changed, "changes", changes);
+			 ms_json_text(snapshot ? snapshot->table_name : NULL), "stale",
+			 check->stale, "snapshot",
+			 snapshot ? json_integer(snapshot->info.id) : json_null(), "files_added",
+			 counts[MS_FILE_ADDED], "files_changed", counts[MS_FILE_CHANGED],
+			 "files_removed", counts[MS_FILE_REMOVED], "options_changed",
+			 freshness->options_changed, "changes", changes);
 }
 
 static void print_freshness(const struct check *check, const struct ms_snapshot *snapshot,

@@ -52,7 +52,8 @@ static void take_census(struct census *census, const struct ms_schema *schema, b
 		if (field->id != MS_ID_NONE)
 			census->with = field->name;
 		if (field->id < 0 || field->id > MOST_ID - ID_HEADROOM ||
-		    ms_intern_bytes(&census->ids, ms_bytes_at(&field->id, sizeof(field->id))) < known)
+		    ms_intern_bytes(&census->ids, ms_bytes_at(&field->id, sizeof(field->id))) <
+			    known)
 			census->odd = census->odd ? census->odd : field->name;
 		else
 			census->highest = MS_MAX(census->highest, field->id);
@@ -74,9 +75,9 @@ static json_t *binary_type(const struct ms_type *type)
 static json_t *primitive_type(const struct ms_type *type)
 {
 	static const char *const names[] = {
-		[MS_NULL] = "string",	    [MS_BOOLEAN] = "boolean", [MS_INTEGER] = "int",
-		[MS_BIGINT] = "long",	    [MS_FLOAT] = "float",     [MS_DOUBLE] = "double",
-		[MS_STRING] = "string",	    [MS_DATE] = "date",	      [MS_TIME] = "time",
+		[MS_NULL] = "string",	     [MS_BOOLEAN] = "boolean", [MS_INTEGER] = "int",
+		[MS_BIGINT] = "long",	     [MS_FLOAT] = "float",     [MS_DOUBLE] = "double",
+		[MS_STRING] = "string",	     [MS_DATE] = "date",       [MS_TIME] = "time",
 		[MS_INTERVAL] = "fixed[12]",
 	};
 
@@ -223,7 +224,7 @@ static json_t *build_struct_fields(struct evolution *evolution, const struct ms_
 	json_t *fields = json_array(), *index = json_object(), *item;
 	size_t at;
 
-	json_array_foreach (json_object_get(old, "fields"), at, item)
+	json_array_foreach(json_object_get(old, "fields"), at, item)
 		json_object_set(index, json_string_value(json_object_get(item, "name")), item);
 	for (size_t i = 0; i < schema->count; i++) {
 		const struct ms_field *field = &schema->fields[i];
@@ -251,7 +252,8 @@ static json_t *build_nested(struct evolution *evolution, const struct ms_type *t
 		return json;
 	}
 	for (size_t i = 0; i < (type->kind == MS_ARRAY ? 1 : 2); i++) {
-		struct earlier child = { id_at(old, keys[i].id), json_object_get(old, keys[i].type) };
+		struct earlier child = { id_at(old, keys[i].id),
+					 json_object_get(old, keys[i].type) };
 		int64_t id;
 
 		json_object_set_new(json, keys[i].type,
@@ -347,11 +349,10 @@ static void evolve_spec(struct ms_iceberg *out, const json_t *before)
 		id = partition_id(out, json_object_get(old, "fields"), out->column_ids[i]);
 		*MS_PUSH(out->partitions, out->partition_count) =
 			(struct ms_partition_field){ i, id };
-		json_array_append_new(out->spec,
-				      json_pack("{sssssIsI}", "name", field->name, "transform",
-						"identity", "source-id",
-						(json_int_t)out->column_ids[i], "field-id",
-						(json_int_t)id));
+		json_array_append_new(out->spec, json_pack("{sssssIsI}", "name", field->name,
+							   "transform", "identity", "source-id",
+							   (json_int_t)out->column_ids[i],
+							   "field-id", (json_int_t)id));
 	}
 	same = same_fields(old, out->spec);
 	out->spec_id = MS_MAX(id_at(old, "spec-id") + !same, 0);

@@ -22,9 +22,9 @@ static json_t *properties(const struct ms_iceberg *iceberg)
 {
 	char *mapping = json_dumps(iceberg->mapping, JSON_COMPACT);
 	/* Without gc.enabled, an engine's DROP TABLE deletes the user's data files. */
-	json_t *json = json_pack("{ssssssss}", "gc.enabled", "false", "write.data.path", NOWHERE,
-				 "write.metadata.path", NOWHERE, "schema.name-mapping.default",
-				 mapping);
+	json_t *json =
+		json_pack("{ssssssss}", "gc.enabled", "false", "write.data.path", NOWHERE,
+			  "write.metadata.path", NOWHERE, "schema.name-mapping.default", mapping);
 
 	if (!json)
 		ms_out_of_memory();
@@ -47,9 +47,12 @@ static json_t *summary(const struct ms_snapshot *snapshot)
 		const char *key;
 		int64_t value;
 	} totals[] = {
-		{ "total-records", snapshot->info.rows }, { "total-data-files", snapshot->info.files },
-		{ "total-files-size", snapshot->bytes },  { "total-delete-files" },
-		{ "total-position-deletes" },		  { "total-equality-deletes" },
+		{ "total-records", snapshot->info.rows },
+		{ "total-data-files", snapshot->info.files },
+		{ "total-files-size", snapshot->bytes },
+		{ "total-delete-files" },
+		{ "total-position-deletes" },
+		{ "total-equality-deletes" },
 	};
 	json_t *json = json_pack("{ss}", "operation", operation_of(&snapshot->info));
 
@@ -88,11 +91,10 @@ static json_t *older_snapshots(const struct ms_iceberg *iceberg, const struct ms
 	json_t *kept = json_array(), *snapshot;
 	size_t at;
 
-	json_array_foreach (iceberg->continues ? json_object_get(head->json, "snapshots") : NULL, at,
-			    snapshot)
-		if (ms_history_find(version->history, version->history_count,
-				    number_at(snapshot, "snapshot-id")))
-			json_array_append(kept, snapshot);
+	json_array_foreach(iceberg->continues ? json_object_get(head->json, "snapshots") : NULL, at,
+			   snapshot) if (ms_history_find(version->history, version->history_count,
+							 number_at(snapshot, "snapshot-id")))
+		json_array_append(kept, snapshot);
 	return kept;
 }
 
@@ -110,7 +112,8 @@ static json_t *schemas(const struct ms_iceberg *iceberg, const struct ms_head *h
 	json_t *kept = json_array(), *schema;
 	size_t at;
 
-	json_array_foreach (json_object_get(head->json, "schemas"), at, schema) {
+	json_array_foreach(json_object_get(head->json, "schemas"), at, schema)
+	{
 		int64_t id = number_at(schema, "schema-id");
 
 		if (id != iceberg->schema_id && uses_schema(snapshots, id))
@@ -127,13 +130,14 @@ static json_t *snapshot_log(const json_t *snapshots)
 	int64_t before = 0;
 	size_t at;
 
-	json_array_foreach (snapshots, at, snapshot) {
+	json_array_foreach(snapshots, at, snapshot)
+	{
 		if (number_at(snapshot, "parent-snapshot-id") != before)
 			json_array_clear(log);
 		before = number_at(snapshot, "snapshot-id");
-		json_array_append_new(log, json_pack("{sIsI}", "snapshot-id", (json_int_t)before,
-						     "timestamp-ms",
-						     (json_int_t)number_at(snapshot, "timestamp-ms")));
+		json_array_append_new(
+			log, json_pack("{sIsI}", "snapshot-id", (json_int_t)before, "timestamp-ms",
+				       (json_int_t)number_at(snapshot, "timestamp-ms")));
 	}
 	return log;
 }
@@ -159,7 +163,8 @@ static void set_current(json_t *json, const struct ms_iceberg *iceberg, const js
 json_t *ms_iceberg_metadata(const struct ms_iceberg *iceberg, const struct ms_head *head,
 			    const struct ms_version *version, const json_t *statistics)
 {
-	json_t *snapshots = version->snapshot ? older_snapshots(iceberg, head, version) : json_array();
+	json_t *snapshots =
+		version->snapshot ? older_snapshots(iceberg, head, version) : json_array();
 	json_t *json = json_object();
 
 	ms_set_number(json, "format-version", 2);

@@ -154,7 +154,8 @@ void ms_partition_schema(struct ms_buf *out, const struct ms_iceberg *iceberg)
 			ms_buf_add_text(out, field->name);
 		else
 			ms_buf_printf(out, "_%" PRId64, partition->id);
-		ms_buf_printf(out, "\",\"field-id\":%" PRId64 ",\"default\":null,\"type\":[\"null\",",
+		ms_buf_printf(out,
+			      "\",\"field-id\":%" PRId64 ",\"default\":null,\"type\":[\"null\",",
 			      partition->id);
 		add_avro_type(out, &field->type, partition->id);
 		ms_buf_add_text(out, "]}");
