@@ -27,6 +27,7 @@ struct ms_data_file {
 	struct ms_levels levels;
 	struct ms_arena arena; /* for open, released after close */
 	bool skip_guess;       /* the caller knows the schema, so open need not infer one */
+	uint64_t split_bytes;  /* 0 for MS_SPLIT_BYTES */
 
 	/* Set by open. The fields have MS_FROM_DATA; a provided schema is applied by the caller. */
 	struct ms_schema schema;
@@ -34,6 +35,9 @@ struct ms_data_file {
 	size_t split_count;
 	void *state;
 };
+
+/* For the open of a format without row groups: sets the splits, at least one, end to end. */
+void ms_data_file_divide(struct ms_data_file *file, bool divisible);
 
 /* Borrowed until the reader closes. */
 struct ms_request {

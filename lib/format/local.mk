@@ -15,4 +15,4 @@ lib_libcore_la_SOURCES += lib/format/listing.c lib/format/listing.h
 lib_libcore_la_SOURCES += lib/format/options.c lib/format/options.h
 lib_libcore_la_SOURCES += lib/format/root.c lib/format/root.h
 lib_libcore_la_SOURCES += lib/format/source.c lib/format/source.h
-lib_libcore_la_SOURCES += lib/format/format.h lib/format/known.c lib/format/reader.c
+lib_libcore_la_SOURCES += lib/format/format.c lib/format/format.h lib/format/known.c lib/format/reader.c

@@ -107,11 +107,7 @@ static void read_text(struct reading reading, struct ms_cursor *in)
 	reading.content = fuzz_take_rest(in);
 	if (codec)
 		reading.name = ms_arena_printf(&fuzz_arena, "%s%s", reading.name, codec);
-	split_bytes += reading.content.size / MOST_SPLITS + 1;
-	/* A log counts its unmatched lines by the splits that it made itself. */
-	if (codec || reading.options.encoding || reading.format == &ms_format_log)
-		split_bytes = 0;
-	read_both_ways(reading, split_bytes);
+	read_both_ways(reading, split_bytes + reading.content.size / MOST_SPLITS + 1);
 }
 
 /* Two bytes of flags, then as for any text. */

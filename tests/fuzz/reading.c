@@ -128,24 +128,11 @@ static void read_footer(const struct pass *pass, size_t split)
 	}
 }
 
-static void divide(struct ms_data_file *file, size_t each)
-{
-	size_t size = file->input.stat.size;
-
-	file->split_count = (size + each - 1) / each;
-	file->splits = ms_arena_alloc(&fuzz_arena, file->split_count, sizeof(*file->splits));
-	for (size_t i = 0; i < file->split_count; i++)
-		file->splits[i] =
-			(struct ms_split){ i * each, MS_MIN(each, size - i * each), MS_UNKNOWN };
-}
-
 static bool read_open_file(struct pass *pass, const struct reading *reading)
 {
 	const struct ms_provided *provided = reading->options.provided;
 	size_t *wanted;
 
-	if (reading->split_bytes && reading->content.size)
-		divide(&pass->file, reading->split_bytes);
 	if (!pass->format->infers)
 		pass->table = pass->file.schema;
 	else if (!infer(pass))
@@ -176,7 +163,9 @@ static bool read_open_file(struct pass *pass, const struct reading *reading)
 bool fuzz_read(const struct reading *reading, struct ms_buf *rows)
 {
 	struct pass pass = { reading->format,
-			     { .name = reading->name, .options = &reading->options },
+			     { .name = reading->name,
+			       .options = &reading->options,
+			       .split_bytes = reading->split_bytes },
 			     .rows = rows };
 	struct memory_fs memory;
 	bool good;

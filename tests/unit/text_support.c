@@ -12,16 +12,6 @@ struct reading {
 	struct ms_buf out;
 };
 
-static void resplit(struct ms_data_file *file, size_t each)
-{
-	size_t size = file->input.stat.size;
-
-	file->split_count = MS_MAX((size + each - 1) / each, 1);
-	file->splits = ms_arena_alloc(&file->arena, file->split_count, sizeof(*file->splits));
-	for (size_t i = 0; i < file->split_count; i++)
-		file->splits[i] = (struct ms_split){ i * each, MS_MIN(each, size - i * each) };
-}
-
 static enum ms_status read_split(struct reading *reading, size_t split,
 				 const struct ms_request *request, struct ms_schema *observed)
 {
@@ -89,14 +79,12 @@ static enum ms_status read_all(struct reading *reading, struct ms_schema *observ
 	return status;
 }
 
-static enum ms_status read_file(struct reading *reading, size_t split_bytes)
+static enum ms_status read_file(struct reading *reading)
 {
 	struct ms_schema observed = { 0 };
 
 	if (reading->format->open(&reading->file, &test_error) != MS_OK)
 		return test_error.status;
-	if (split_bytes)
-		resplit(&reading->file, split_bytes);
 	reading->table = reading->file.schema;
 	if (read_all(reading, &observed) != MS_OK)
 		return test_error.status;
@@ -108,7 +96,7 @@ const char *text_read(struct text_file file, struct ms_bytes content)
 {
 	struct reading reading = {
 		strstr(file.name, ".json") ? &ms_format_json : &ms_format_csv,
-		{ .name = file.name, .options = &file.options },
+		{ .name = file.name, .options = &file.options, .split_bytes = file.split_bytes },
 	};
 	struct ms_provided provided;
 	const char *result;
@@ -119,7 +107,7 @@ const char *text_read(struct text_file file, struct ms_bytes content)
 	}
 	assert_ok(ms_input_open(&reading.file.input, ms_fs_posix(),
 				scratch_write(file.name, content), &test_error));
-	if (read_file(&reading, file.split_bytes) == MS_OK)
+	if (read_file(&reading) == MS_OK)
 		result = ms_arena_strdup(&test_arena, ms_buf_text(&reading.out));
 	else
 		result = ms_arena_printf(&test_arena, "!%s", test_error.message);

@@ -37,7 +37,6 @@ struct reader {
 static enum ms_status avro_open(struct ms_data_file *file, struct ms_error *err)
 {
 	struct avro_file *avro = ms_arena_alloc(&file->arena, 1, sizeof(*avro));
-	uint64_t size = file->input.stat.size;
 
 	if (ms_avro_header_read(&file->input, &file->arena, &avro->header, err) != MS_OK ||
 	    ms_avro_shape_parse(&file->arena, avro->header.schema, &avro->record, &avro->shapes,
@@ -45,14 +44,7 @@ static enum ms_status avro_open(struct ms_data_file *file, struct ms_error *err)
 		return ms_error_status(err);
 	file->state = avro;
 	file->schema = avro->record.type.children;
-	file->split_count = (size + MS_SPLIT_BYTES - 1) / MS_SPLIT_BYTES;
-	file->splits = ms_arena_alloc(&file->arena, file->split_count, sizeof(*file->splits));
-	for (size_t i = 0; i < file->split_count; i++) {
-		uint64_t offset = i * MS_SPLIT_BYTES;
-
-		file->splits[i] = (struct ms_split){ offset, MS_MIN(size - offset, MS_SPLIT_BYTES),
-						     MS_UNKNOWN };
-	}
+	ms_data_file_divide(file, true);
 	return MS_OK;
 }
 

@@ -68,14 +68,32 @@ static void gather_bare(struct ms_csv_rows rows, size_t cell, struct ms_bytes *r
 	}
 }
 
+/* Takes cells as they are up to the first that may be null or quoted, and returns its row. */
+static size_t gather_plain(struct ms_csv_rows rows, size_t cell, int quote,
+			   struct ms_bytes *restrict text)
+{
+	size_t row = 0;
+
+	for (; row < rows.count; row++) {
+		struct ms_bytes raw = ms_csv_raw(&rows, row, cell);
+
+		if (!raw.size || raw.data[0] == quote || raw.data[0] == '\\')
+			break;
+		text[row] = raw;
+	}
+	return row;
+}
+
 /* For cells that need at most a pair of quotes taken off. Nulls and quotes come at random, so
  * nothing branches on them. */
 static void gather_simple(struct ms_csv_rows rows, size_t cell, int quote,
 			  struct ms_bytes *restrict text, uint8_t *restrict valid)
 {
 	const uint32_t null_mark = 2 << 16 | 'N' << 8 | '\\';
+	size_t row = gather_plain(rows, cell, quote, text);
 
-	for (size_t row = 0; row < rows.count; row++) {
+	memset(valid, 1, row);
+	for (; row < rows.count; row++) {
 		struct ms_bytes raw = ms_csv_raw(&rows, row, cell);
 		size_t quoted = raw.data[0] == quote;
 		uint16_t start;

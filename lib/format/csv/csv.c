@@ -7,7 +7,7 @@
 struct csv_file {
 	struct ms_csv_layout layout;
 	atomic_uint oddities;
-	/* Whether a line end lies inside a quoted cell depends on all the text before it. */
+	/* Whether a line end lies inside a quoted cell may depend on all the text before it. */
 	struct ms_starts starts;
 };
 
@@ -56,7 +56,7 @@ static enum ms_status csv_open(struct ms_data_file *file, struct ms_error *err)
 	status = ms_csv_layout_find(&csv->layout, &file->arena, &reader.window, &reader.rows, err);
 	if (status != MS_OK)
 		goto out;
-	ms_starts_init(&csv->starts, skim, csv->layout.start);
+	ms_starts_init(&csv->starts, file, skim, csv->layout.start);
 	if (!file->skip_guess)
 		status = guess(file, &reader, err);
 out:
@@ -71,6 +71,26 @@ static void csv_close(struct ms_data_file *file)
 	ms_starts_release(&csv->starts);
 }
 
+/* Spares the skimming where the split's own head shows its start. A failure is left for the
+ * readers to find, in the order of the file. */
+static void look_for_start(struct csv_file *csv, const struct ms_data_file *file, size_t index)
+{
+	uint64_t offset = file->splits[index].offset;
+	struct ms_window window;
+	struct ms_error ignored;
+
+	if (ms_starts_known(&csv->starts, index) || offset <= csv->layout.start)
+		return;
+	if (ms_window_open(&window, file, offset - 1, &ignored) == MS_OK) {
+		window.blind = true;
+		window.step = MS_HEAD_BYTES;
+		if (ms_window_fill(&window, &ignored) == MS_OK &&
+		    ms_csv_find_row(&csv->layout.dialect, &window))
+			ms_starts_tell(&csv->starts, index, &window);
+	}
+	ms_window_close(&window);
+}
+
 static enum ms_status csv_begin(void **out, const struct ms_data_file *file, size_t index,
 				const struct ms_request *request, struct ms_error *err)
 {
@@ -80,6 +100,7 @@ static enum ms_status csv_begin(void **out, const struct ms_data_file *file, siz
 	*split = (struct csv_split){
 		{ .layout = &csv->layout, .end = ms_text_split_end(file, index) }, csv, index
 	};
+	look_for_start(csv, file, index);
 	if (ms_starts_open(&csv->starts, file, index, &split->reader.window, err) != MS_OK)
 		return ms_error_status(err);
 	return ms_csv_reader_start(&split->reader, request, err);
@@ -94,7 +115,7 @@ static enum ms_status csv_next(void *context, struct ms_batch *batch, struct ms_
 	if (split->reader.oddities)
 		split->csv->oddities |= split->reader.oddities;
 	if (!batch->rows)
-		ms_starts_share(&split->csv->starts, split->index, &split->reader.window);
+		ms_starts_tell(&split->csv->starts, split->index + 1, &split->reader.window);
 	return MS_OK;
 }
 

@@ -74,7 +74,7 @@ static enum outcome skip_cell(struct walk *walk)
 	return WHOLE;
 }
 
-static void skip_comment(struct walk *walk)
+static void skip_line(struct walk *walk)
 {
 	while (walk->at < walk->size && !is_line_end(walk->text[walk->at]))
 		walk->at++;
@@ -88,7 +88,7 @@ static enum outcome take_line(struct ms_csv_scan *scan, struct walk *walk)
 
 	walk->at = scan->at;
 	if (walk->text[walk->at] == walk->dialect->comment)
-		skip_comment(walk);
+		skip_line(walk);
 	do {
 		enum outcome outcome = skip_cell(walk);
 
@@ -251,6 +251,18 @@ enum ms_status ms_csv_skim(const struct ms_csv_dialect *dialect, struct ms_windo
 		if (advance(&(struct ms_csv_scan){ dialect }, window, end, err) != MS_OK)
 			return ms_error_status(err);
 	return MS_OK;
+}
+
+bool ms_csv_find_row(const struct ms_csv_dialect *dialect, struct ms_window *window)
+{
+	struct walk walk = { dialect, window->data, window->at, window->size, window->ended };
+
+	skip_line(&walk);
+	if (walk.at == walk.size || dialect->escape != MS_CSV_NONE)
+		return false;
+	window->at = walk.at + 1;
+	/* The line end cannot be in a quoted cell if that cell would end wrongly. */
+	return dialect->quote == MS_CSV_NONE || skip_quoted(&walk) == TEXT_AFTER_QUOTE;
 }
 
 void ms_csv_rows_release(struct ms_csv_rows *rows)

@@ -69,6 +69,9 @@ MS_CHECKED enum ms_status ms_csv_read(struct ms_csv_rows *rows,
 /* Moves the window to where ms_csv_read would stop, several times as fast. */
 MS_CHECKED enum ms_status ms_csv_skim(const struct ms_csv_dialect *dialect,
 				      struct ms_window *window, uint64_t end, struct ms_error *err);
+/* Moves a window from any place to after the next line end, and tells whether a row surely starts
+ * there, unless an earlier row is malformed. */
+bool ms_csv_find_row(const struct ms_csv_dialect *dialect, struct ms_window *window);
 void ms_csv_rows_release(struct ms_csv_rows *rows);
 
 #endif

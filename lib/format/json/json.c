@@ -107,7 +107,7 @@ static enum ms_status json_open(struct ms_data_file *file, struct ms_error *err)
 	window->step = MS_HEAD_BYTES;
 	if ((status = ms_json_shape_find(window, &json->shape, err)) != MS_OK)
 		goto out;
-	ms_starts_init(&json->starts, skim, ms_window_place(window));
+	ms_starts_init(&json->starts, file, skim, ms_window_place(window));
 	if (!file->skip_guess)
 		status = guess(file, &head, err);
 out:
@@ -147,7 +147,7 @@ static enum ms_status json_next(void *context, struct ms_batch *batch, struct ms
 	if (split->records.parser.repeated_keys)
 		split->json->repeated_keys = true;
 	if (!batch->rows && split->json->shape != MS_JSON_LINES)
-		ms_starts_share(&split->json->starts, split->index, &split->records.window);
+		ms_starts_tell(&split->json->starts, split->index + 1, &split->records.window);
 	return MS_OK;
 }
 

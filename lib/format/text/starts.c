@@ -1,54 +1,54 @@
 #include "format/text/starts.h"
 
-void ms_starts_init(struct ms_starts *starts, ms_skim_fn *skim, uint64_t first)
+void ms_starts_init(struct ms_starts *starts, struct ms_data_file *file, ms_skim_fn *skim,
+		    uint64_t first)
 {
-	*starts = (struct ms_starts){ .skim = skim };
+	starts->skim = skim;
 	pthread_mutex_init(&starts->lock, NULL);
-	*MS_PUSH(starts->offsets, starts->known) = first;
+	starts->offsets =
+		ms_arena_alloc(&file->arena, file->split_count + 1, sizeof(*starts->offsets));
+	starts->offsets[0] = first;
 }
 
-/* The caller holds the lock. */
-static enum ms_status find_next(struct ms_starts *starts, const struct ms_data_file *file,
-				struct ms_error *err)
+static enum ms_status skim_split(struct ms_starts *starts, const struct ms_data_file *file,
+				 size_t split, struct ms_error *err)
 {
-	size_t split = starts->known - 1;
 	struct ms_window window;
 	enum ms_status status = ms_window_open(&window, file, starts->offsets[split], err);
 
 	if (status == MS_OK)
 		status = starts->skim(&window, split, err);
 	if (status == MS_OK)
-		*MS_PUSH(starts->offsets, starts->known) = ms_window_place(&window);
+		ms_starts_tell(starts, split + 1, &window);
 	ms_window_close(&window);
+	return status;
+}
+
+static enum ms_status find(struct ms_starts *starts, const struct ms_data_file *file, size_t split,
+			   struct ms_error *err)
+{
+	enum ms_status status = MS_OK;
+	size_t from = split;
+
+	pthread_mutex_lock(&starts->lock);
+	while (!ms_starts_known(starts, from))
+		from--;
+	for (; status == MS_OK && from < split; from++)
+		status = skim_split(starts, file, from, err);
+	pthread_mutex_unlock(&starts->lock);
 	return status;
 }
 
 enum ms_status ms_starts_open(struct ms_starts *starts, const struct ms_data_file *file,
 			      size_t split, struct ms_window *window, struct ms_error *err)
 {
-	enum ms_status status = MS_OK;
-
-	pthread_mutex_lock(&starts->lock);
-	while (status == MS_OK && starts->known <= split)
-		status = find_next(starts, file, err);
-	if (status == MS_OK)
-		status = ms_window_open(window, file, starts->offsets[split], err);
-	pthread_mutex_unlock(&starts->lock);
-	return status;
-}
-
-void ms_starts_share(struct ms_starts *starts, size_t split, const struct ms_window *window)
-{
-	if (pthread_mutex_trylock(&starts->lock) != 0)
-		return;
-	if (starts->known == split + 1)
-		*MS_PUSH(starts->offsets, starts->known) = ms_window_place(window);
-	pthread_mutex_unlock(&starts->lock);
+	if (!ms_starts_known(starts, split) && find(starts, file, split, err) != MS_OK)
+		return ms_error_status(err);
+	return ms_window_open(window, file, starts->offsets[split], err);
 }
 
 void ms_starts_release(struct ms_starts *starts)
 {
 	if (starts->skim)
 		pthread_mutex_destroy(&starts->lock);
-	free(starts->offsets);
 }

@@ -8,15 +8,7 @@
 
 void ms_text_split(struct ms_data_file *file)
 {
-	uint64_t size = file->input.stat.size;
-	bool divides = size > MS_SPLIT_BYTES && ms_stream_is_plain(file);
-	uint64_t each = divides ? MS_SPLIT_BYTES : size;
-
-	file->split_count = divides ? (size + each - 1) / each : 1;
-	file->splits = ms_arena_alloc(&file->arena, file->split_count, sizeof(*file->splits));
-	for (size_t i = 0; i < file->split_count; i++)
-		file->splits[i] =
-			(struct ms_split){ i * each, MS_MIN(each, size - i * each), MS_UNKNOWN };
+	ms_data_file_divide(file, ms_stream_is_plain(file));
 }
 
 uint64_t ms_text_split_end(const struct ms_data_file *file, size_t split)

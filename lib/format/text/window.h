@@ -12,8 +12,7 @@
 /* Enough of a file's head to guess from. */
 #define MS_HEAD_BYTES ((size_t)64 << 10)
 
-/* For a format's open: sets the file's splits, at least one. A compressed or converted file has
- * one. A text reader works with splits of any size that lie end to end from 0. */
+/* For a format's open: sets the file's splits. A compressed or converted file has one. */
 void ms_text_split(struct ms_data_file *file);
 /* The offset at which the next split starts; UINT64_MAX for the last. */
 uint64_t ms_text_split_end(const struct ms_data_file *file, size_t split);

@@ -1,0 +1,15 @@
+#include "format/format.h"
+
+void ms_data_file_divide(struct ms_data_file *file, bool divisible)
+{
+	uint64_t size = file->input.stat.size;
+	uint64_t each = file->split_bytes ? file->split_bytes : MS_SPLIT_BYTES;
+
+	if (!divisible)
+		each = size;
+	file->split_count = size > each ? (size + each - 1) / each : 1;
+	file->splits = ms_arena_alloc(&file->arena, file->split_count, sizeof(*file->splits));
+	for (size_t i = 0; i < file->split_count; i++)
+		file->splits[i] =
+			(struct ms_split){ i * each, MS_MIN(each, size - i * each), MS_UNKNOWN };
+}
