@@ -21,7 +21,7 @@ struct ms_results {
 	const struct ms_part **parts;
 	size_t count;
 
-	uint64_t held, spooled;
+	uint64_t most_held, held, spooled;
 	struct ms_input spool;
 };
 
@@ -30,8 +30,14 @@ struct ms_results *ms_results_new(struct ms_fs *fs)
 	struct ms_results *results = ms_alloc(1, sizeof(*results));
 
 	results->fs = fs;
+	results->most_held = MOST_HELD_BYTES;
 	pthread_mutex_init(&results->lock, NULL);
 	return results;
+}
+
+void ms_results_hold(struct ms_results *results, uint64_t bytes)
+{
+	results->most_held = bytes;
 }
 
 void ms_results_destroy(struct ms_results *results)
@@ -124,8 +130,9 @@ static enum ms_status keep_sketches(struct ms_results *results, struct ms_part *
 	int code = 0;
 
 	part->size = sketches.size;
-	if (results->held + sketches.size <= MOST_HELD_BYTES) {
-		part->held = (uint8_t *)ms_arena_copy(&results->arena, sketches.data, sketches.size);
+	if (results->held + sketches.size <= results->most_held) {
+		part->held =
+			(uint8_t *)ms_arena_copy(&results->arena, sketches.data, sketches.size);
 		results->held += sketches.size;
 		return MS_OK;
 	}

@@ -26,6 +26,9 @@ struct ms_part {
 	uint64_t offset, size;
 };
 
+/* Before any addition: sketches past this many bytes wait in a temporary file. */
+void ms_results_hold(struct ms_results *results, uint64_t bytes);
+
 /* Copies that last as long as results. Equal arguments give the same pointer. */
 const struct ms_frame *ms_results_frame(struct ms_results *results, const struct ms_frame *frame);
 const struct ms_own_schema *ms_results_own(struct ms_results *results,
@@ -46,7 +49,8 @@ const struct ms_part *const *ms_results_parts(struct ms_results *results, size_t
 /* How many summaries an entry has for each column: the file's, then its row groups'. */
 static inline size_t ms_entry_blocks(const struct ms_entry *entry, const struct ms_frame *frame)
 {
-	return 1 + (frame->row_group_stats && entry->row_group_count > 1 ? entry->row_group_count : 0);
+	return 1 +
+	       (frame->row_group_stats && entry->row_group_count > 1 ? entry->row_group_count : 0);
 }
 
 static inline int64_t ms_entry_block_rows(const struct ms_entry *entry, size_t block)

@@ -10,6 +10,8 @@
 /* A thread that reads holds a page of each column, and pages can be large. So there is one such
  * thread for this much of the memory. */
 #define MEMORY_A_READER ((size_t)64 << 20)
+/* Finished sketches may have one part of it in this many. */
+#define SKETCH_SHARE 32
 
 struct job {
 	const struct ms_ctas_options *options;
@@ -234,6 +236,7 @@ enum ms_status ms_ctas(const char *statement, const struct ms_ctas_options *opti
 	job->readers = ms_pool_new(MS_MIN(ms_pool_threads(options->pool),
 					  MS_MAX(options->memory / MEMORY_A_READER, 1)));
 	job->results = ms_results_new(options->fs);
+	ms_results_hold(job->results, options->memory / SKETCH_SHARE);
 	job->stdin_options = options->given ? json_deep_copy(options->given) : json_object();
 	job->file_options = json_deep_copy(job->stdin_options);
 	if ((status = ms_statement_parse(&job->statement, statement, err)) == MS_OK)

@@ -6,6 +6,8 @@
  * a quarter between them. The rest is for reading, and for the pages being encoded. */
 #define LEAST_BUFFER ((size_t)256 << 10)
 #define MOST_BUFFER ((size_t)1 << 30)
+/* What reading needs does not shrink with the memory, so the buffer gives up to this much. */
+#define RESERVE ((size_t)8 << 20)
 #define MOST_OPEN 16
 #define MOST_LANES 8
 /* About what a series needs for each column, most of it for sketches. */
@@ -48,9 +50,10 @@ struct ms_distributor *ms_distributor_new(struct ms_destination *destination, si
 	struct ms_distributor *distributor = ms_alloc(1, sizeof(*distributor));
 	const struct ms_target *target = destination->target;
 	size_t series = memory / 4 / (destination->layout.leaf_count * SERIES_COLUMN_BYTES);
+	size_t buffer = memory / 3 - MS_MIN(memory / 8, RESERVE);
 
 	distributor->destination = destination;
-	distributor->buffer_size = MS_MAX(MS_MIN(memory / 3, MOST_BUFFER), LEAST_BUFFER);
+	distributor->buffer_size = MS_MAX(MS_MIN(buffer, MOST_BUFFER), LEAST_BUFFER);
 	distributor->most_open = MS_MAX(MS_MIN(series * 2 / 3, MOST_OPEN), 1);
 	distributor->lanes = MS_MAX(MS_MIN(series / 3, MOST_LANES), 1);
 	distributor->partitions.target = target;
