@@ -103,7 +103,7 @@ static void add_fact(struct table *facts, const char *label, struct ms_buf *text
 
 static void describe_commit(struct ms_buf *out, const struct ms_snapshot_info *info)
 {
-	double age = (double)(ms_now_ns() / 1000000 - info->committed_ms) / 1000;
+	double age = (double)ms_now_ns() / 1e9 - (double)info->committed_ms / 1e3;
 
 	ms_buf_printf(out, "%" PRId64 "%s, committed ", info->id, info->pinned ? " (pinned)" : "");
 	ms_time_format(out, info->committed_ms / 1000 * 1000000000);
