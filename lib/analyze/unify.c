@@ -73,10 +73,11 @@ static enum ms_status name_clash(struct ms_work *work, struct ms_error *err)
 
 		if (!slot->cover)
 			continue;
-		if ((source && strcmp(source, slot->cover->part->source) != 0) ||
+		if (!source)
+			source = slot->cover->part->source;
+		if (strcmp(source, slot->cover->part->source) != 0 ||
 		    ms_accrual_add(&table, &ms_slot_entry(slot)->own->schema, err) != MS_OK)
 			break;
-		source = slot->cover->part->source;
 	}
 	ms_accrual_release(&table);
 	if (later == work->listing.count)
