@@ -6,6 +6,7 @@
 #include "schema/pattern.h"
 #include "schema/quick.h"
 #include "schema/real.h"
+#include "schema/scanner.h"
 
 struct ms_converter {
 	const struct ms_field *field;
@@ -258,6 +259,74 @@ static bool convert_cell(struct run *run, size_t row)
 	return true;
 }
 
+/* Takes e-07 or E+21 off the end, and returns the power, or 0. */
+static int take_exponent(struct ms_bytes *text)
+{
+	const uint8_t *tail = text->data + text->size - 4;
+	int power;
+
+	if ((tail[0] | 0x20) != 'e' || (tail[1] != '-' && tail[1] != '+') ||
+	    !ms_is_digit(tail[2]) || !ms_is_digit(tail[3]))
+		return 0;
+	power = (tail[2] - '0') * 10 + tail[3] - '0';
+	text->size -= power ? 4 : 0;
+	return tail[1] == '-' ? -power : power;
+}
+
+/* As programs print a double in full: 0.00012345678901234567 or 1.2345678901234567e-07. */
+static bool convert_long_real(struct run *run, size_t row)
+{
+	struct ms_bytes text = run->cells->text[row];
+	struct ms_evidence cell = { MS_SEEN_FRACTION };
+	char point = point_of(run->cells);
+	struct ms_plain_number number;
+	struct ms_digits digits;
+	size_t start = text.size && text.data[0] == '-', at = start;
+	double real;
+	int power;
+
+	if (text.size < 5 || text.size > 32 || (run->cells->quoted && run->cells->quoted[row]))
+		return false;
+	power = take_exponent(&text);
+	if (!power && text.data[at] == '0' && text.data[at + 1] == point) {
+		for (at += 2; at < text.size && text.data[at] == '0';)
+			at++;
+		point = 0;
+	}
+	if (!ms_quick_number(ms_bytes_at(text.data + at, text.size - at), point, false, &number) ||
+	    number.negative || !number.whole || (point && !power))
+		return false;
+	digits.digits = number.digits;
+	digits.exponent = point ? power - (int)number.fraction : (int)(start + 2 - text.size);
+	if (!ms_real_gives_back(real = ms_real_nearest(digits), digits))
+		return false;
+	cell.whole_digits = point ? (uint16_t)MS_MAX((int)number.whole + power, 0) : 0;
+	cell.fraction_digits = (uint16_t)MS_MAX(-digits.exponent, 0);
+	ms_evidence_merge(&run->evidence, &cell);
+	((double *)run->slots)[row] = start ? -real : real;
+	return true;
+}
+
+/* 2024-01-31T13:05:00+01:00, and the like. */
+static bool convert_with_offset(struct run *run, size_t row)
+{
+	struct ms_bytes text = run->cells->text[row];
+	int64_t *slot = (int64_t *)run->slots + row, offset;
+	struct ms_scanner zone;
+	size_t size = 19;
+
+	while (size < text.size && text.data[size] != '+' && text.data[size] != '-')
+		size++;
+	if (size >= text.size || !ms_quick_timestamp(ms_bytes_at(text.data, size), false, slot))
+		return false;
+	zone = ms_scanner_on(ms_bytes_at(text.data + size, text.size - size));
+	if (!ms_scan_zone(&zone, &offset) || !ms_scan_done(&zone))
+		return false;
+	*slot -= offset * 1000000;
+	ms_evidence_merge(&run->evidence, &(struct ms_evidence){ MS_SEEN_ZONED });
+	return true;
+}
+
 static bool keeps_nulls(const struct ms_field *field)
 {
 	return !field->required && field->blank_as == MS_BLANK_UNSET;
@@ -277,6 +346,10 @@ MS_INLINE size_t convert_rows(struct run *run, enum ms_kind kind, size_t row, si
 		if (!cells.valid || cells.valid[row]) {
 			if (__builtin_expect(quick_cell(kind, &type, &cells, row, slots, &tally),
 					     1))
+				continue;
+			if (kind == MS_DOUBLE ? convert_long_real(run, row)
+					      : kind == MS_TIMESTAMP && type.utc &&
+							convert_with_offset(run, row))
 				continue;
 		} else if (plain_nulls) {
 			memset((int64_t *)slots + row, 0, sizeof(int64_t));

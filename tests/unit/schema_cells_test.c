@@ -1,6 +1,7 @@
 #include "schema/cells.h"
 #include "schema/infer.h"
 #include "schema/number.h"
+#include "schema/real.h"
 #include "schema/scanner.h"
 #include "schema_support.h"
 
@@ -87,11 +88,21 @@ static void add_number(struct ms_buf *text, uint64_t *state)
 		add_digits(text, state, shape & 8 ? 3 : 18);
 	}
 	if (shape % 11 == 0)
-		ms_buf_printf(text, "e%d", (int)(shape >> 8 & 63) - 32);
+		ms_buf_printf(text, shape & 16 ? "e%d" : "e%+03d", (int)(shape >> 8 & 63) - 32);
+}
+
+static void add_real(struct ms_buf *text, uint64_t *state)
+{
+	double real = (double)(int64_t)(test_random(state) << 32 ^ test_random(state)) / 0x1p63;
+
+	for (size_t left = test_random(state) % 8; left; left--)
+		real *= left % 2 ? 1e-4 : 1e3;
+	ms_real_format(text, real, false);
 }
 
 static void add_moment(struct ms_buf *text, uint64_t *state)
 {
+	static const char *const zones[] = { "Z", "Z", "+00:00", "-03:30", "+0545", "-08", "+24" };
 	uint64_t shape = test_random(state);
 	unsigned parts[] = { 10000, 14, 33, 25, 61, 61 };
 
@@ -106,7 +117,7 @@ static void add_moment(struct ms_buf *text, uint64_t *state)
 		ms_buf_add_byte(text, '.');
 		add_digits(text, state, 8);
 	}
-	ms_buf_add_text(text, shape & 4 ? "Z" : "");
+	ms_buf_add_text(text, shape & 4 ? zones[(shape >> 8) % MS_COUNT(zones)] : "");
 }
 
 /* A number or a date; one in four has a wrong byte. */
@@ -116,7 +127,7 @@ static struct ms_bytes random_cell(struct ms_buf *text, uint64_t *state)
 	uint64_t shape = test_random(state);
 
 	text->size = 0;
-	(shape & 1 ? add_number : add_moment)(text, state);
+	(shape & 1 ? (shape & 24 ? add_number : add_real) : add_moment)(text, state);
 	if (!(shape & 6))
 		text->data[(shape >> 8) % text->size] =
 			(uint8_t)wrong[(shape >> 32) % sizeof(wrong)];
