@@ -23,8 +23,9 @@ directories and Parquet footers.
 	column's type. NaN equals itself and exceeds every number. Repeatable.
 
 *--columns* _A_,_B_
-	Only these columns. A struct's field is a.b. The implicit columns filename,
-	filepath, fqn, suffix, lmt, rgi, rgs and rgl, and for logs \_raw and
+	Only these columns. A struct's field is a.b, and \* stands for all of the
+	table's columns. The implicit columns filename, filepath,
+	fqn, suffix, lmt, rgi, rgs and rgl, and for logs \_raw and
 	\_unmatched\_rows, appear only when named. A real column of the same name wins;
 	$lmt is always the implicit one.
 

@@ -1,5 +1,6 @@
 #include "scan/condition.h"
 
+#include "base/text.h"
 #include "scan/operand.h"
 
 struct binder {
@@ -139,12 +140,28 @@ static const char *how_to_write(const struct ms_type *type)
 	return examples[type->kind] ? examples[type->kind] : "a number";
 }
 
+/* A directory's name becomes valid UTF-8, so a literal that spells it must do the same. */
+static const char *text_for(struct binder *binder, const struct subject *subject, const char *text)
+{
+	struct ms_buf mended = { 0 };
+
+	if (subject->column == MS_ABSENT ||
+	    (binder->predicate->columns.items[subject->column].field->origin &
+	     (MS_FROM_DIRECTORY | MS_FROM_DATA)) != MS_FROM_DIRECTORY)
+		return text;
+	ms_text_mend(&mended, ms_bytes_of(text));
+	text = ms_arena_strdup(binder->arena, ms_buf_text(&mended));
+	ms_buf_release(&mended);
+	return text;
+}
+
 /* The subject's values for which the comparison with the literal is true. */
 static enum ms_status bind_literal(struct binder *binder, const struct subject *subject,
 				   unsigned comparison, const struct ms_expr *literal,
 				   struct ms_set *out)
 {
 	enum ms_family family = ms_family_of(&subject->type);
+	struct ms_expr spelled = *literal;
 	struct subject alone;
 	struct ms_place place;
 	enum ms_status status = bind_subject(binder, literal, &alone);
@@ -152,8 +169,9 @@ static enum ms_status bind_literal(struct binder *binder, const struct subject *
 	*out = (struct ms_set){ 0 };
 	if (status != MS_OK || literal->literal == MS_LITERAL_NULL || subject->type.kind == MS_NULL)
 		return status;
+	spelled.text = text_for(binder, subject, literal->text);
 	if (family == MS_FAMILY_NONE ||
-	    !ms_literal_place(binder->arena, literal, &subject->type, &place))
+	    !ms_literal_place(binder->arena, &spelled, &subject->type, &place))
 		return ms_fail_at(binder->err, literal->source, literal->offset,
 				  "%s cannot be compared with '%s': it takes %s",
 				  describe(binder, subject), literal->text,
@@ -243,7 +261,7 @@ static enum ms_status bind_is_null(struct binder *binder, const struct ms_expr *
 }
 
 static enum ms_status compile_like(struct binder *binder, const struct ms_expr *expr,
-				   struct ms_like *out)
+				   const struct subject *subject, struct ms_like *out)
 {
 	const struct ms_expr *last = &expr->children[expr->count - 1];
 	const char *escape = expr->count > 2 ? last->text : "";
@@ -254,7 +272,7 @@ static enum ms_status compile_like(struct binder *binder, const struct ms_expr *
 	if (characters > 1)
 		return ms_fail_at(binder->err, last->source, last->offset,
 				  "ESCAPE takes one character");
-	if (!ms_like_compile(binder->arena, expr->children[1].text, escape, out))
+	if (!ms_like_compile(binder->arena, text_for(binder, subject, expr->children[1].text), escape, out))
 		return ms_fail_at(binder->err, expr->source, expr->children[1].offset,
 				  "the pattern ends in its escape character");
 	return MS_OK;
@@ -277,7 +295,7 @@ static enum ms_status bind_like(struct binder *binder, const struct ms_expr *exp
 	if (ms_family_of(&subject.type) != MS_FAMILY_BYTES)
 		return ms_fail_at(binder->err, expr->source, expr->offset,
 				  "LIKE needs text, not %s", describe(binder, &subject));
-	if ((status = compile_like(binder, expr, &like)) != MS_OK)
+	if ((status = compile_like(binder, expr, &subject, &like)) != MS_OK)
 		return status;
 	both[1] = (struct ms_condition){ MS_IS_LIKE, .column = subject.column, .like = like,
 					 .negated = negated };

@@ -3,6 +3,8 @@
  * the equi-depth histogram. One column's estimate is as good as its histogram. */
 #include "scan/verdict.h"
 
+#include "stats/labels.h"
+
 /* Arbitrary, for where the statistics say nothing. */
 #define GUESSED_DISTINCT 200.0
 #define GUESSED_NULLS 0.01
@@ -16,6 +18,7 @@ struct spread {
 	const struct ms_value *bounds; /* buckets + 1 of them; NULL if nothing is known */
 	size_t buckets;
 	double distinct;
+	bool cut; /* the bounds are only the heads of longer texts */
 };
 
 struct estimator {
@@ -107,6 +110,8 @@ static double share_between(const struct spread *spread, const struct ms_value *
 						    : GUESSED_RANGE * GUESSED_RANGE;
 	if (!is_one_key(spread, from, to))
 		return share_below(spread, to) - share_below(spread, from);
+	if (spread->cut && from->bytes.size >= MS_HEAD_BYTES)
+		return 1 / spread->distinct;
 	first = bounds_below(spread, from);
 	end = bounds_below(spread, to);
 	if (end == 0 || first > spread->buckets)
@@ -128,6 +133,18 @@ static double share_of_values(const struct spread *spread, const struct ms_set *
 		odd_runs += set->has_first ? 1 - GUESSED_RANGE : GUESSED_RANGE;
 	odd_runs = MS_MIN(MS_MAX(odd_runs, 0), 1);
 	return set->has_first ? 1 - odd_runs : odd_runs;
+}
+
+static bool are_heads(const struct ms_value *bounds, const struct ms_summary *summary)
+{
+	double width = 0;
+
+	for (size_t i = 0; i < MS_STORED_BUCKETS; i++) {
+		if (bounds[i].bytes.size > MS_HEAD_BYTES)
+			return false;
+		width += (double)bounds[i].bytes.size / MS_STORED_BUCKETS;
+	}
+	return (double)summary->width > (width + 0.5) * (double)(summary->rows - summary->nulls);
 }
 
 /* ends holds the bounds where there is no histogram. */
@@ -152,6 +169,7 @@ static struct spread spread_of(const struct estimator *estimator, size_t column,
 	if (detail && detail->quantiles) {
 		spread.bounds = detail->quantiles;
 		spread.buckets = MS_STORED_BUCKETS;
+		spread.cut = spread.of_bytes && are_heads(spread.bounds, summary);
 	}
 	spread.distinct = MS_MAX(spread.distinct, 1);
 	return spread;
@@ -177,7 +195,7 @@ static double estimate_set(const struct estimator *estimator, const struct ms_co
 	       (1 - nulls - nans) * share_of_values(&spread, &test->set);
 }
 
-/* Where the histogram has texts, they serve as a sample. The share is of those that start as the
+/* Where the histogram has whole texts, they serve as a sample. The share is of those that start as the
  * pattern does, which a test of their own has already counted. */
 static double estimate_like(const struct estimator *estimator, const struct ms_condition *test)
 {
@@ -185,7 +203,7 @@ static double estimate_like(const struct estimator *estimator, const struct ms_c
 	struct spread spread = spread_of(estimator, test->column, ends);
 	double share = GUESSED_LIKE, tried = 0, matched = 0;
 
-	for (size_t i = 0; spread.buckets > 1 && i <= spread.buckets; i++) {
+	for (size_t i = 0; spread.buckets > 1 && !spread.cut && i <= spread.buckets; i++) {
 		tried += ms_set_has(&test->like.candidates, &spread.bounds[i]);
 		matched += ms_like_matches(&test->like, spread.bounds[i].bytes);
 	}

@@ -31,9 +31,12 @@ static void read_intent(struct inspection *inspection, const struct ms_scan_inte
 		return;
 	if (intent->where)
 		add_names(inspection, intent->where);
-	for (size_t i = 0; intent->columns && i < intent->columns->count; i++)
-		*MS_PUSH(inspection->names.items, inspection->names.count) =
-			intent->columns->items[i];
+	for (size_t i = 0; intent->columns && i < intent->columns->count; i++) {
+		const char *name = intent->columns->items[i];
+
+		inspection->all_columns |= strcmp(name, MS_SCAN_ALL) == 0;
+		*MS_PUSH(inspection->names.items, inspection->names.count) = name;
+	}
 }
 
 static bool holds_struct(const struct ms_type *type)

@@ -49,6 +49,7 @@ void ms_scan_close(struct ms_scan *scan)
 	ms_plan_release(&scan->plan);
 	ms_scan_table_destroy(scan->table);
 	ms_scan_table_destroy(scan->first_table);
+	free(scan->selection.columns);
 	ms_arena_release(&scan->arena);
 	free(scan);
 }
@@ -143,27 +144,44 @@ enum ms_status ms_scan_count(struct ms_scan *scan, int64_t *out, struct ms_error
 	return ms_run_count(&scan->plan, &scan->query, out, err);
 }
 
-static enum ms_status resolve(struct ms_scan *scan, const struct ms_strings *names,
-			      struct ms_error *err)
+static void select_all(struct ms_scan *scan)
+{
+	const struct ms_columns *columns = &scan->query.predicate->columns;
+
+	for (size_t i = scan->table->scope.implicit_count; i < columns->count; i++)
+		if (columns->items[i].parent == MS_ABSENT)
+			*MS_PUSH(scan->selection.columns, scan->selection.count) = i;
+}
+
+static enum ms_status select_one(struct ms_scan *scan, const char *name, struct ms_error *err)
 {
 	const struct ms_columns *columns = &scan->query.predicate->columns;
 	const struct ms_scope *scope = &scan->table->scope;
-	struct ms_selection *selection = &scan->selection;
+	size_t column;
+
+	if (strcmp(name, MS_SCAN_ALL) == 0 && ms_columns_find(columns, name) == MS_ABSENT) {
+		select_all(scan);
+		return MS_OK;
+	}
+	if (ms_columns_require(columns, name, &column, err) != MS_OK)
+		return ms_error_status(err);
+	*MS_PUSH(scan->selection.columns, scan->selection.count) = column;
+	scan->wants_unmatched |=
+		column < scope->implicit_count && scope->kinds[column] == MS_IMPLICIT_UNMATCHED;
+	return MS_OK;
+}
+
+static enum ms_status resolve(struct ms_scan *scan, const struct ms_strings *names,
+			      struct ms_error *err)
+{
 	enum ms_status status = MS_OK;
 
-	selection->count = 0;
-	selection->columns =
-		ms_arena_alloc(&scan->arena, names ? names->count : columns->count, sizeof(size_t));
-	for (size_t i = scope->implicit_count; !names && i < columns->count; i++)
-		if (columns->items[i].parent == MS_ABSENT)
-			selection->columns[selection->count++] = i;
-	for (size_t i = 0; names && i < names->count && status == MS_OK; i++) {
-		size_t *column = &selection->columns[selection->count++];
-
-		status = ms_columns_require(columns, names->items[i], column, err);
-		scan->wants_unmatched |= status == MS_OK && *column < scope->implicit_count &&
-					 scope->kinds[*column] == MS_IMPLICIT_UNMATCHED;
-	}
+	free(scan->selection.columns);
+	scan->selection = (struct ms_selection){ 0 };
+	if (!names)
+		select_all(scan);
+	for (size_t i = 0; names && i < names->count && status == MS_OK; i++)
+		status = select_one(scan, names->items[i], err);
 	return status;
 }
 

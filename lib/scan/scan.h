@@ -8,6 +8,9 @@
 
 struct ms_expr;
 
+/* Among names: every top-level column, unless one is called so. */
+#define MS_SCAN_ALL "*"
+
 enum ms_scan_goal { MS_SCAN_ROWS, MS_SCAN_COUNT, MS_SCAN_FILES, MS_SCAN_EXPLAIN };
 
 /* A promise to ask for no more than this, which saves work. In particular, text is not read

@@ -209,7 +209,7 @@ enum ms_status ms_columns_require(const struct ms_columns *columns, const char *
 				  struct ms_error *err)
 {
 	const char *nearest = NULL;
-	size_t least = strlen(name) / 3 + 2;
+	size_t least = MS_MIN(strlen(name) / 3 + 2, strlen(name) / 2 + 1);
 
 	if ((*index = ms_columns_find(columns, name)) != MS_ABSENT)
 		return MS_OK;

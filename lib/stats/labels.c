@@ -8,7 +8,7 @@
 #define MOST_ROWS ((uint64_t)1 << 56)
 
 struct ms_label {
-	uint64_t head; /* the first eight bytes, which nearly always tell labels apart */
+	int64_t head; /* the first eight bytes, which nearly always tell labels apart */
 	uint64_t rows;
 	size_t size;
 	uint8_t text[LONGEST_LABEL];
@@ -17,12 +17,17 @@ struct ms_label {
 void ms_labels_release(struct ms_labels *labels)
 {
 	free(labels->items);
+	ms_quantile_release(&labels->heads);
+	free(labels->lent);
 }
 
 static void give_up(struct ms_labels *labels)
 {
-	ms_labels_release(labels);
-	*labels = (struct ms_labels){ .given_up = true };
+	labels->given_up = true;
+	labels->heads.storage = MS_STORAGE_BYTES;
+	for (size_t i = 0; i < labels->count; i++)
+		ms_quantile_add_key(&labels->heads, labels->items[i].head, labels->items[i].rows);
+	labels->count = 0;
 }
 
 static struct ms_bytes text_of(const struct ms_label *label)
@@ -30,13 +35,14 @@ static struct ms_bytes text_of(const struct ms_label *label)
 	return ms_bytes_at(label->text, label->size);
 }
 
-static void insert(struct ms_labels *labels, size_t at, struct ms_bytes text, uint64_t head,
+static void insert(struct ms_labels *labels, size_t at, struct ms_bytes text, int64_t head,
 		   uint64_t rows)
 {
 	struct ms_label *label;
 
 	if (labels->given_up || labels->count == MOST_LABELS || text.size > LONGEST_LABEL) {
 		give_up(labels);
+		ms_quantile_add_key(&labels->heads, head, rows);
 		return;
 	}
 	labels->items = ms_grow(labels->items, labels->count, sizeof(*label));
@@ -49,14 +55,14 @@ static void insert(struct ms_labels *labels, size_t at, struct ms_bytes text, ui
 
 static inline void tally(struct ms_labels *labels, struct ms_bytes text, uint64_t rows)
 {
-	uint64_t head = __builtin_bswap64(ms_load_short(text.data, MS_MIN(text.size, 8)));
+	int64_t head = ms_head_key(text);
 	size_t at = 0;
 
 	for (size_t i = 0; i < labels->count; i++)
 		at += labels->items[i].head < head;
 	for (; at < labels->count && labels->items[at].head == head; at++) {
 		struct ms_label *label = &labels->items[at];
-		int order = label->size == text.size && text.size <= 8
+		int order = label->size == text.size && text.size <= MS_HEAD_BYTES
 				    ? 0
 				    : ms_bytes_compare(text_of(label), text);
 
@@ -91,13 +97,22 @@ void ms_labels_add(struct ms_labels *labels, const struct ms_vector *vector)
 		labels->skip += labels->rest + 1 + offset;
 		labels->rest = run_length(labels) - 1 - offset;
 	}
-	labels->skip -= vector->rows;
+	if (!labels->given_up) {
+		labels->skip -= vector->rows;
+		return;
+	}
+	/* The rows before these are counted already. */
+	labels->heads.skip += labels->skip;
+	labels->skip = 0;
+	ms_quantile_add(&labels->heads, vector);
 }
 
 void ms_labels_merge(struct ms_labels *into, const struct ms_labels *other)
 {
-	if (other->given_up)
+	if (other->given_up) {
 		give_up(into);
+		ms_quantile_merge(&into->heads, &other->heads);
+	}
 	for (size_t i = 0; i < other->count; i++)
 		tally(into, text_of(&other->items[i]), other->items[i].rows);
 }
@@ -105,6 +120,8 @@ void ms_labels_merge(struct ms_labels *into, const struct ms_labels *other)
 void ms_labels_pack(struct ms_buf *out, const struct ms_labels *labels)
 {
 	ms_pack_long(out, labels->given_up ? -1 : (int64_t)labels->count);
+	if (labels->given_up)
+		ms_quantile_pack(out, &labels->heads);
 	for (size_t i = 0; i < labels->count; i++) {
 		ms_pack_bytes(out, text_of(&labels->items[i]));
 		ms_pack_long(out, (int64_t)labels->items[i].rows);
@@ -115,8 +132,12 @@ void ms_labels_merge_packed(struct ms_labels *into, struct ms_cursor *in)
 {
 	int64_t count = ms_unpack_long(in);
 
-	if (count < 0)
+	if (count > MOST_LABELS)
+		ms_cursor_spoil(in);
+	if (count < 0) {
 		give_up(into);
+		ms_quantile_merge_packed(&into->heads, in);
+	}
 	for (int64_t i = 0; i < count && !in->damaged; i++) {
 		struct ms_bytes text = ms_unpack_bytes(in);
 
@@ -124,10 +145,28 @@ void ms_labels_merge_packed(struct ms_labels *into, struct ms_cursor *in)
 	}
 }
 
-bool ms_labels_bounds(const struct ms_labels *labels, size_t buckets, struct ms_value *bounds)
+static bool bounds_of_heads(struct ms_labels *labels, size_t buckets, struct ms_value *bounds)
+{
+	if (!ms_quantile_bounds(&labels->heads, buckets, bounds) ||
+	    bounds[0].integer == bounds[buckets].integer)
+		return false;
+	labels->lent = ms_realloc(labels->lent, buckets + 1, sizeof(*labels->lent));
+	for (size_t i = 0; i <= buckets; i++) {
+		uint64_t head = (uint64_t)((int64_t)bounds[i].integer ^ INT64_MIN);
+		size_t size = head ? MS_HEAD_BYTES - (size_t)__builtin_ctzll(head) / 8 : 0;
+
+		labels->lent[i] = __builtin_bswap64(head);
+		bounds[i] = (struct ms_value){ .bytes = ms_bytes_at(&labels->lent[i], size) };
+	}
+	return true;
+}
+
+bool ms_labels_bounds(struct ms_labels *labels, size_t buckets, struct ms_value *bounds)
 {
 	ms_uint128 total = 0, below = 0;
 
+	if (labels->given_up)
+		return bounds_of_heads(labels, buckets, bounds);
 	for (size_t i = 0; i < labels->count; i++)
 		total += labels->items[i].rows;
 	for (size_t i = 0, at = 0; labels->count && i <= buckets; i++) {

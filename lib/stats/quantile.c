@@ -75,8 +75,10 @@ static void make_room(struct ms_quantile *quantile)
 /* Picks a random row from each run, until the rows or the sample's room are used up. The top
  * bits of Knuth's linear congruential generator choose it. */
 MS_INLINE void pick(struct ms_quantile *quantile, struct ms_vector rows, unsigned shift,
-		    size_t words, bool is_real)
+		    enum ms_storage storage)
 {
+	size_t words = storage == MS_STORAGE_INT128 ? 2 : 1;
+	bool is_real = storage == MS_STORAGE_DOUBLE;
 	uint64_t span = (uint64_t)rows.rows << shift, run = (uint64_t)1 << quantile->shift;
 	uint64_t at = quantile->skip, next_run = at + quantile->rest + 1, random = quantile->random;
 	int64_t *key = quantile->sample + quantile->count * words;
@@ -86,7 +88,10 @@ MS_INLINE void pick(struct ms_quantile *quantile, struct ms_vector rows, unsigne
 	for (; at < span && key < end; next_run += run) {
 		size_t row = at >> shift, slot = rows.indices ? rows.indices[row] : row;
 
-		copy_key(key, rows.int64s + slot * words, words);
+		if (storage == MS_STORAGE_BYTES)
+			*key = ms_head_key(rows.bytes[slot]);
+		else
+			copy_key(key, rows.int64s + slot * words, words);
 		if (is_real)
 			*key = ms_flip_real(*key);
 		key += words *
@@ -102,26 +107,36 @@ MS_INLINE void pick(struct ms_quantile *quantile, struct ms_vector rows, unsigne
 
 /* Samples the rows of a vector, each of which stands for 2^shift. */
 MS_INLINE void draw(struct ms_quantile *quantile, const struct ms_vector *vector, unsigned shift,
-		    bool is_real)
+		    enum ms_storage storage)
 {
 	uint64_t span = (uint64_t)vector->rows << shift;
 
 	while (quantile->skip < span) {
 		if (quantile->count == quantile->capacity)
 			make_room(quantile);
-		if (is_real)
-			pick(quantile, *vector, shift, 1, true);
-		else if (words_of(quantile) == 1)
-			pick(quantile, *vector, shift, 1, false);
+		if (storage == MS_STORAGE_DOUBLE)
+			pick(quantile, *vector, shift, MS_STORAGE_DOUBLE);
+		else if (storage == MS_STORAGE_BYTES)
+			pick(quantile, *vector, shift, MS_STORAGE_BYTES);
+		else if (storage != MS_STORAGE_INT128)
+			pick(quantile, *vector, shift, MS_STORAGE_INT64);
 		else
-			pick(quantile, *vector, shift, 2, false);
+			pick(quantile, *vector, shift, MS_STORAGE_INT128);
 	}
 	quantile->skip -= span;
 }
 
 void ms_quantile_add(struct ms_quantile *quantile, const struct ms_vector *vector)
 {
-	draw(quantile, vector, 0, quantile->storage == MS_STORAGE_DOUBLE);
+	draw(quantile, vector, 0, quantile->storage);
+}
+
+void ms_quantile_add_key(struct ms_quantile *quantile, int64_t key, uint64_t rows)
+{
+	struct ms_vector one = { .rows = 1, .int64s = &key };
+
+	for (; rows && MOST_WEIGHT >> quantile->shift > 2 * SAMPLE_LIMIT; rows &= rows - 1)
+		draw(quantile, &one, (unsigned)__builtin_ctzll(rows), MS_STORAGE_INT64);
 }
 
 /* The key is no less than any before it. */
@@ -192,7 +207,7 @@ void ms_quantile_merge(struct ms_quantile *into, const struct ms_quantile *other
 		into->skip = ms_random_below(&into->random, (uint64_t)1 << into->shift);
 		into->rest = ((uint64_t)1 << into->shift) - 1 - into->skip;
 	}
-	draw(into, &keys, other->shift, false);
+	draw(into, &keys, other->shift, words_of(into) == 1 ? MS_STORAGE_INT64 : MS_STORAGE_INT128);
 	merge_points(into, &other->points);
 }
 

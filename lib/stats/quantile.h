@@ -1,4 +1,4 @@
-/* Approximate ranks of numbers, dates and times.
+/* Approximate ranks of numbers, dates and times, and of text by its ms_head_key.
  *
  * Rows go into a stratified sample: one at random from each run of 2^shift. It holds every row
  * until there are 32,768, and from then on at least half as many, so a rank's standard error is at
@@ -39,6 +39,8 @@ void ms_quantile_release(struct ms_quantile *quantile);
 
 /* Leaves out nulls and NaNs. */
 void ms_quantile_add(struct ms_quantile *quantile, const struct ms_vector *vector);
+/* So many rows with one 64-bit key. */
+void ms_quantile_add_key(struct ms_quantile *quantile, int64_t key, uint64_t rows);
 void ms_quantile_merge(struct ms_quantile *into, const struct ms_quantile *other);
 
 void ms_quantile_pack(struct ms_buf *out, const struct ms_quantile *quantile);

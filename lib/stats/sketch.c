@@ -189,7 +189,8 @@ bool ms_sketch_quantiles(struct ms_sketch *sketch, const struct ms_summary *summ
 	if (!ms_quantile_bounds(&sketch->quantile, buckets, bounds) &&
 	    !ms_labels_bounds(&sketch->labels, buckets, bounds))
 		return false;
-	if (summary->min.state == MS_BOUND_EXACT)
+	/* Its own head would come before the least text. */
+	if (summary->min.state == MS_BOUND_EXACT && !sketch->labels.given_up)
 		bounds[0] = ms_bound_value(&summary->min, sketch->type);
 	if (summary->max.state == MS_BOUND_EXACT)
 		bounds[buckets] = ms_bound_value(&summary->max, sketch->type);

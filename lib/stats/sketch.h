@@ -39,8 +39,8 @@ int64_t ms_sketch_distinct(struct ms_sketch *sketch, bool *exact);
 int64_t ms_sketch_export_theta(struct ms_buf *out, struct ms_sketch *sketch);
 
 /* Fills buckets + 1 equi-depth bounds, the outer two from summary. False if there are no
- * values, or the type is not a number, date or time. A STRING of a few short values has them
- * too, for row estimates; those borrow from the sketch. */
+ * values, or the type is not a number, date or time. A STRING may have them too, for row
+ * estimates; those may be cut short, and borrow from the sketch. */
 bool ms_sketch_quantiles(struct ms_sketch *sketch, const struct ms_summary *summary, size_t buckets,
 			 struct ms_value *bounds);
 

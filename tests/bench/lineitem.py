@@ -22,6 +22,7 @@ CONDITIONS = [
     "l_shipmode = 'AIR'",
     "l_shipmode in ('MAIL', 'SHIP') and l_tax > 0.04",
     "l_returnflag = 'N'",
+    "l_comment < 'beside the invoices'",
     "l_linenumber = 7 or l_partkey < 20000",
 ]
 

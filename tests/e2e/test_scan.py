@@ -172,6 +172,20 @@ def test_implicit_columns_appear_only_when_named(tmp_path):
         analyze(root)
 
 
+def test_a_star_selects_all_columns_with_their_exact_types(tmp_path):
+    path = write(tmp_path / "a.csv", "n,t\n" + "1,a\n" * 400_000 + "1.5,b\n")
+    first = out(path, "--json", "--columns", "filename,*", "--limit", 1)
+    assert first == '{"filename":"a.csv","n":1.0,"t":"a"}\n'
+    assert scan(write(path, "*,n\n1,2\n"), "--columns", "*") == [{"*": 1}]
+
+
+def test_a_directory_that_is_not_utf8_is_found_by_its_bytes_or_as_printed(tmp_path):
+    write(tmp_path / os.fsdecode(b"d\xfe") / "a.csv", "n\n1\n")
+    assert scan(tmp_path) == [{"dir0": "d\\xfe", "n": 1}]
+    for where in (b"dir0 = 'd\xfe'", b"dir0 LIKE '%\xfe'", "dir0 IN ('d\\xfe')"):
+        assert out(tmp_path, "--count", "--where", where) == "1\n"
+
+
 def test_a_real_column_hides_an_implicit_one(tmp_path):
     path = write(tmp_path / "a.csv", "FileName,lmt\nmine,7\n")
     os.utime(path, (0, 0))
@@ -275,6 +289,7 @@ def test_types_rest_on_every_row_even_with_a_limit(tmp_path):
     [
         (["--where", "nmae = 'x'"], 'did you mean "name"'),
         (["--columns", "id,nam"], 'did you mean "name"'),
+        (["--where", "name = ann"], 'no column "ann"; "ms-show columns"'),
         (["--count", "--columns", "_raw"], 'no column "_raw"'),
         (["--where", "id > AND 1"], "at character 6: id > >>> AND 1"),
         (["--where", 'name = "ann"'], "single quotes"),

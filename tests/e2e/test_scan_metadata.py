@@ -337,6 +337,24 @@ def test_estimates_are_within_three_points(tmp_path):
         assert abs(explain(root, where)["est_rows"] - count(root, where)) < 0.03 * rows, where
 
 
+def test_estimates_for_text_of_many_or_long_values_survive_a_refresh(tmp_path):
+    rng, root = random.Random(1), tmp_path / "t"
+    tenants = [f"{n}" * 36 for n in range(5)]
+    for name, rows, codes in [("a", 20_000, 3), ("b", 30_000, 500), ("c", 5000, 9)]:
+        data = {
+            "code": [f"c{int(codes * rng.random() ** 5)}" for _ in range(rows)],
+            "tenant": rng.choices([*tenants, None], k=rows),
+            "note": ["".join(rng.choices("aab z€", k=40)) for _ in range(rows)],
+        }
+        write_parquet(root / f"{name}.parquet", data, row_group_size=9000)
+        analyze(root)
+    for where in (
+        f"code = 'c0';code = 'c2';code > 'c3';tenant = '{tenants[2]}';tenant < '3';"
+        "note < 'ab';note LIKE 'a %';note >= 'z';note BETWEEN 'aab aab aab' AND 'b'"
+    ).split(";"):
+        assert abs(explain(root, where)["est_rows"] - count(root, where)) < 0.03 * 55_000, where
+
+
 def test_scans_succeed_during_commits_expiry_and_drops(table):
     analyze(table, "--keep", 1)
 

@@ -20,7 +20,7 @@ static const struct cli_option options[] = {
 	{ .help = "Which rows" },
 	{ "where", "EXPR", "only rows for which this SQL condition is true; repeatable",
 	  CLI_REPEATED, &flags.where },
-	{ "columns", "A,B", "only these; also a.b, filename, fqn, lmt, rgi, _raw", CLI_NAMES,
+	{ "columns", "A,B", "only these; also *, a.b, filename, lmt, rgi, _raw", CLI_NAMES,
 	  &flags.columns },
 	{ "limit", "N", "stop after N rows", CLI_COUNT, &flags.limit },
 
