@@ -82,16 +82,40 @@ struct ms_bytes fuzz_take_rest(struct ms_cursor *in)
 	return ms_unpack_raw(in, in->left);
 }
 
+int64_t fuzz_edge(unsigned choice)
+{
+	static const int64_t edges[] = {
+		0,	  1, 2, 7, 1000, INT32_MAX, UINT32_MAX, (int64_t)1 << 44, INT64_MAX / 2 + 1,
+		INT64_MAX
+	};
+
+	return choice & 1 ? -1 - edges[choice / 2 % MS_COUNT(edges)]
+			  : edges[choice / 2 % MS_COUNT(edges)];
+}
+
+enum { OVERWRITE, INSERT, DELETE, RENUMBER, SPLICES };
+
 void fuzz_splice(struct ms_cursor *in, struct ms_buf *buf)
 {
-	size_t at = fuzz_take_index(in) % (buf->size + 1);
-	size_t going = fuzz_take_byte(in), coming = fuzz_take_byte(in);
+	size_t at = fuzz_take_index(in) % MS_MAX(buf->size, 1), going = 0;
+	uint8_t choice = fuzz_take_byte(in), how = choice % SPLICES, count = choice / SPLICES;
+	struct ms_buf out = { 0 };
 
-	going = MS_MIN(going, buf->size - at);
-	coming = MS_MIN(coming, in->left);
-	ms_buf_reserve(buf, coming + 1);
-	memmove(buf->data + at + coming, buf->data + at + going, buf->size - at - going);
-	if (coming)
-		memcpy(buf->data + at, ms_unpack_raw(in, coming).data, coming);
-	buf->size = buf->size - going + coming;
+	ms_buf_add(&out, buf->data, at);
+	if (how == RENUMBER) {
+		ms_pack_long(&out, fuzz_edge(count));
+		for (going = 1; at + going < buf->size && buf->data[at + going - 1] & 0x80;)
+			going++;
+	} else if (how == DELETE) {
+		going = count;
+	} else {
+		struct ms_bytes coming = ms_unpack_raw(in, MS_MIN((size_t)count % 16, in->left));
+
+		ms_buf_add(&out, coming.data, coming.size);
+		going = how == OVERWRITE ? coming.size : 0;
+	}
+	if (at + going < buf->size)
+		ms_buf_add(&out, buf->data + at + going, buf->size - at - going);
+	ms_buf_release(buf);
+	*buf = out;
 }

@@ -35,8 +35,10 @@ uint16_t fuzz_take_index(struct ms_cursor *in);
 /* Up to and without the next NUL. */
 const char *fuzz_take_text(struct ms_cursor *in);
 struct ms_bytes fuzz_take_rest(struct ms_cursor *in);
-/* Changes buf by an edit: two bytes of offset, a byte each for how many bytes go and come, and
- * those that come. */
+/* A number at or near some limit. */
+int64_t fuzz_edge(unsigned choice);
+/* Changes buf by two bytes of offset, a byte that says how, and any new bytes. That byte can
+ * overwrite, insert, delete, or put an edge in the place of a varint; 0 does nothing. */
 void fuzz_splice(struct ms_cursor *in, struct ms_buf *buf);
 
 /* A file system in memory, for one thread. */

@@ -161,8 +161,8 @@ def index(number):
     return number.to_bytes(2, "little")
 
 
-def splice(at, going, coming):
-    return index(at) + bytes([going, len(coming)]) + coming
+def idle_splice(at):
+    return index(at) + b"\0"
 
 
 def harmless_edits(uses, *edits):
@@ -177,11 +177,11 @@ def snapshots():
 
 
 def stored_records():
-    return harmless_edits(3, *(index(cell) + splice(0, 0, b"") for cell in (1, 9, 20, 40)))
+    return harmless_edits(3, *(index(cell) + idle_splice(cell * 7) for cell in (1, 9, 20)))
 
 
 def cluster_lines():
-    return [*harmless_edits(2, splice(40, 0, b""), splice(300, 0, b"")), b"\2" + b" \r\n"]
+    return [*harmless_edits(2, *map(idle_splice, (40, 300, 600, 900))), b"\2" + b" \r\n"]
 
 
 def write_all(directory):

@@ -142,7 +142,7 @@ static void edit_value(struct ms_cursor *in, const struct place *place)
 	if (how < REPLACE && json_is_string(place->value)) {
 		splice_string(in, place, how == SPLICE_PACKED && place->key);
 	} else if (how < REPLACE && json_is_integer(place->value)) {
-		json_integer_set(place->value, ms_unpack_long(in));
+		json_integer_set(place->value, fuzz_edge(fuzz_take_byte(in)));
 	} else if ((given = json_loads(fuzz_take_text(in), JSON_DECODE_ANY, NULL)) &&
 		   how == UPDATE) {
 		json_object_update_new(place->value, given);
@@ -152,7 +152,7 @@ static void edit_value(struct ms_cursor *in, const struct place *place)
 }
 
 /* An edit is a value's index in the document, a byte that says how it changes, and then a splice
- * for a string, Avro's long for a number, or JSON and a NUL. */
+ * for a string, a byte that chooses an edge for a number, or JSON and a NUL. */
 void fuzz_snapshot(struct ms_cursor *in)
 {
 	uint8_t choice = fuzz_take_byte(in);
