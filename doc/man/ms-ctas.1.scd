@@ -20,13 +20,14 @@ FROM source [alias] [, source [alias] | JOIN source [alias] ON ...]...
 
 *ms-ctas* writes a new table, each file of which holds one value of the partition
 columns. The table appears whole and analyzed, or not at all. An existing _dest_
-is an error.
+is an error, unless the statement says IF NOT EXISTS. The table's schema and
+partition columns are remembered for *ms-analyze*(1).
 
 Tables are paths, bare or in backticks; "-" is standard input. Joins are inner
 equi-joins, and conditions are those of *ms-scan*(1).
 
-Each partition column must be in the table's column list, or come from a \* over a
-single source. A column list has as many names as the select list, which then has
+Each partition column must be among the table's columns, and may not come from a
+\* over a join. A column list has as many names as the select list, which then has
 no \*. No name may repeat.
 
 # THE NEW TABLE
@@ -39,21 +40,24 @@ no \*. No name may repeat.
 	One of parquet, the default, csv and json.
 
 *--compression* _NAME_
-	One of snappy, zstd, gzip and none. The default is snappy for Parquet, and
-	none for text.
+	One of snappy, zstd, gzip and none. The default is snappy for Parquet. Text
+	cannot have snappy, and its default is none.
 
 *--file-size* _BYTES_
 	Start a new file at about this size. The default is 512M.
 
 *--memory* _BYTES_
-	For joins and for rows that wait to be written. The default is 512M.
+	For joins and for rows that wait to be written. The default is 512M. A join
+	that does not fit is refused; other rows wait in a file in *TMPDIR*.
 
 # THE SOURCES
 
-Sources use their stored metadata, or the options below.
+Sources use their stored metadata, or the options below. If the statement reads
+standard input, the options describe that alone.
 
 *--input-format* _NAME_
-	One of parquet, csv, tsv, psv, json, avro and log. Standard input needs it.
+	One of parquet, csv, tsv, psv, json, avro and log. Standard input needs it,
+	or a log's pattern.
 ; include formats
 ; include common
 
@@ -63,7 +67,8 @@ Sources use their stored metadata, or the options below.
 	Done.
 
 *1*
-	Failed.
+	Failed, and _dest_ is as it was. Only with *--store* can it be left whole
+	but without metadata.
 
 *2*
 	A bad option or statement. Nothing was written.

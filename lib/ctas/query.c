@@ -3,8 +3,8 @@
 #include "ctas/join.h"
 #include "scan/predicate.h"
 
-/* The joins may have this many quarters of the memory; writing needs the rest. */
-#define JOIN_QUARTERS 3
+/* The joins may have one part of the memory in this many; reading and writing need the rest. */
+#define JOIN_SHARE 2
 /* Rows that were read before their turn may have one part in this many. */
 #define READ_AHEAD_SHARE 5
 
@@ -266,7 +266,7 @@ static enum ms_status keep(void *context, const struct ms_batch *batch, struct m
 
 enum ms_status ms_ctas_query_load(struct ms_ctas_query *query, size_t *memory, struct ms_error *err)
 {
-	query->room = *memory / 4 * JOIN_QUARTERS;
+	query->room = *memory / JOIN_SHARE;
 	query->most_waiting = *memory / READ_AHEAD_SHARE + 1;
 	for (size_t i = 1; i < query->stage_count; i++) {
 		struct ms_join *join = &query->stages[i].join;
@@ -277,6 +277,7 @@ enum ms_status ms_ctas_query_load(struct ms_ctas_query *query, size_t *memory, s
 		ms_join_seal(join);
 		query->room -= ms_join_size(join);
 		*memory -= ms_join_size(join);
+		query->most_waiting = *memory / READ_AHEAD_SHARE + 1;
 	}
 	return MS_OK;
 }
