@@ -7,7 +7,7 @@ EXTRA_DIST += $(wildcard $(top_srcdir)/tests/*/*.py)
 TEST_ENV = MS_BUILD='$(abs_top_builddir)' MS_SOURCE='$(abs_top_srcdir)' PYTHONDONTWRITEBYTECODE=1
 PYTEST = $(TEST_ENV) $(PYTHON) -m pytest -p no:cacheprovider -q -rs
 
-.PHONY: check-unit check-e2e
+.PHONY: check-unit check-e2e check-engines
 check-local:
 	$(MAKE) $(AM_MAKEFLAGS) check-unit
 	$(MAKE) $(AM_MAKEFLAGS) check-e2e
@@ -22,3 +22,10 @@ endif
 
 check-e2e: all-am $(check_PROGRAMS)
 	$(PYTEST) $(PYTEST_JOBS) $(top_srcdir)/tests/e2e
+
+# Optional: real engines, from the environment of this Python. See doc/engines.md.
+PYTHON_FOR_ENGINES = $(PYTHON)
+
+check-engines: all
+	$(TEST_ENV) PYTHONPATH='$(abs_top_srcdir)/tests/e2e' $(PYTHON_FOR_ENGINES) -m pytest \
+		-p no:cacheprovider -q -rs $(top_srcdir)/tests/engines

@@ -49,6 +49,7 @@ enum ms_form {
 	/* Set by merging or by a provided schema: some file needs more than int to bigint, float
 	 * to double, or added decimal precision. */
 	MS_FORM_CONVERTED = 1 << 10,
+	MS_FORM_REPEATED = 1 << 11, /* an ARRAY that is a repeated field outside any LIST */
 };
 
 /* What inference saw in a text column: enough to merge two columns without losing a digit. */

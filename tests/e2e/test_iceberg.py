@@ -5,51 +5,22 @@ import json
 import shutil
 import struct
 import subprocess
-import uuid
-from decimal import Decimal
 
 import pytest
-from harness import analyze, peer, program, run, show, write, write_parquet
+from harness import analyze, peer, program, run, shared, show, write, write_parquet
+from iceberg_cases import (
+    ORDERED,
+    READABLE,
+    UNREADABLE,
+    with_ids,
+    write_every_type,
+    write_repeated_field,
+    x,
+)
 from store_support import iceberg, iceberg_rows, newest, records, version_path
 
 pa = peer("pyarrow")
 pq = peer("pyarrow.parquet")
-
-MOMENT = dt.datetime(2024, 2, 29, 13, 5, 0, 900)
-# Each type, with a smaller and a larger value.
-ORDERED = {
-    "bool": (pa.bool_(), False, True),
-    "int8": (pa.int8(), -128, 127),
-    "int32": (pa.int32(), -(2**31), 2**31 - 1),
-    "int64": (pa.int64(), -(2**63), 2**63 - 1),
-    "uint16": (pa.uint16(), 1, 65535),
-    "uint32": (pa.uint32(), 1, 2**31 - 1),
-    "uint64": (pa.uint64(), 1, 2**63 - 1),
-    "float": (pa.float32(), -1.5, 2.25),
-    "double": (pa.float64(), -1e300, 1e-300),
-    "decimal": (pa.decimal128(9, 2), Decimal("-1.29"), Decimal("1.28")),
-    "wide": (pa.decimal128(38, 0), Decimal(-(10**27)), Decimal(10**27)),
-    "text": (pa.string(), "xa", "xü"),
-    "long_text": (pa.string(), "a" * 127 + "€€", "b" * 127 + "€€"),
-    "binary": (pa.binary(), b"\x00\x01", b"\xff"),
-    "fixed": (pa.binary(2), b"\x7f\x00", b"\x80\x00"),
-    "date": (pa.date32(), dt.date(1969, 12, 31), dt.date(2024, 1, 31)),
-    "time": (pa.time64("us"), dt.time(0, 0, 1), dt.time(23, 59, 59, 999999)),
-    "millis": (pa.timestamp("ms"), dt.datetime(1960, 1, 1), dt.datetime(2024, 1, 1)),
-    "micros": (pa.timestamp("us"), dt.datetime(1960, 1, 1), MOMENT),
-    "utc": (
-        pa.timestamp("us", "UTC"),
-        dt.datetime(1960, 1, 1, tzinfo=dt.UTC),
-        MOMENT.replace(tzinfo=dt.UTC),
-    ),
-}
-NESTED = {
-    "point": pa.array([{"x": 1, "in": {"y": "a"}}, None]),
-    "list": pa.array([[1, None], None]),
-    "map": pa.array([[("k", [1.5])], []], pa.map_(pa.string(), pa.list_(pa.float64()))),
-    "structs": pa.array([[{"a": 1}], []]),
-    "a name, with.dots": pa.array([1, 2]),
-}
 
 
 def kept_files(root, condition):
@@ -67,20 +38,10 @@ def verdict(root):
     return table["iceberg_readable"], json.dumps(table["iceberg_notes"], ensure_ascii=False)
 
 
-def with_ids(**ids):
-    fields = [
-        pa.field(n, pa.int64(), metadata={"PARQUET:field_id": str(i)}) for n, i in ids.items()
-    ]
-    return pa.table({name: [number] for name, number in ids.items()}, pa.schema(fields))
-
-
 @pytest.fixture(scope="module")
 def typed(tmp_path_factory):
-    """Every type: its smaller value in low.parquet and its larger in high.parquet."""
     root = tmp_path_factory.mktemp("typed")
-    for name, side in ("low", 1), ("high", 2):
-        flat = {key: pa.array([row[side], None], row[0]) for key, row in ORDERED.items()}
-        write_parquet(root / f"{name}.parquet", flat | NESTED, row_group_size=1)
+    write_every_type(root)
     analyze(root)
     return root
 
@@ -158,6 +119,15 @@ def test_directories_prune_whole_manifests_without_column_statistics(tmp_path):
     # Had PyIceberg to open the first manifest, it would fail.
     (tmp_path / manifests[0]["manifest_path"]).unlink()
     assert kept_files(tmp_path, "n = 6") == ["n=6/2500.parquet"]
+
+
+def test_polars_reads_through_pyiceberg(tmp_path):
+    for number in 1, 2:
+        write_parquet(tmp_path / f"k={number}" / "a.parquet", x([number, 9]))
+    analyze(tmp_path)
+    polars, path = peer("polars"), show("tables", tmp_path)[0]["metadata_file"]
+    frame = polars.scan_iceberg(path, reader_override="pyiceberg").filter(polars.col("x") < 3)
+    assert frame.collect().rows() == [(1, 1), (2, 2)]
 
 
 def test_a_files_own_column_hides_its_directory(tmp_path):
@@ -240,27 +210,6 @@ def test_names_in_another_case_are_mapped(tmp_path):
     assert iceberg_rows(tmp_path) == [{"id": 1}, {"id": 2}]
 
 
-def x(values, kind=None):
-    return {"x": pa.array(values, kind)}
-
-
-UNREADABLE = {
-    "uint32": ([x([3_000_000_000], "uint32")], "unsigned"),
-    "uint64": ([x([2**63], "uint64")], "unsigned"),
-    "uint64 in a list": ([x([[2**63]], pa.list_(pa.uint64()))], "unsigned"),
-    "float16": ([x([1.5], "float16")], "float16"),
-    "null type": ([x([None], pa.null())], "null"),
-    "time in ms": ([x([1], pa.time32("ms"))], "microseconds"),
-    "time in ns": ([x([1], pa.time64("ns"))], "microseconds"),
-    "twin names": ([{"x": [1], "X": [2]}], "case"),
-    "two ids": ([with_ids(x=1, y=2), with_ids(x=2, y=1)], "field id"),
-    "one id twice": ([with_ids(y=1), with_ids(x=1)], "field id"),
-    "an id in one file only": ([with_ids(x=5), {"y": [1]}, x([2])], "field id"),
-    "int to decimal": ([x([1]), x([Decimal("1.5")])], "widen"),
-    "two scales": ([x([Decimal("1.25")]), x([Decimal("1.5")])], "widen"),
-}
-
-
 @pytest.mark.parametrize("case", UNREADABLE)
 def test_what_engines_would_misread_is_noted_until_it_goes(tmp_path, case):
     tables, words = UNREADABLE[case]
@@ -268,22 +217,14 @@ def test_what_engines_would_misread_is_noted_until_it_goes(tmp_path, case):
     analyze(tmp_path)
     readable, notes = verdict(tmp_path)
     assert not readable and words in notes and 'column \\"x' in notes.lower()
+    if case == "time in ms":
+        with pytest.raises(Exception, match="unsupported type"):
+            iceberg_rows(tmp_path)
     for path in paths:
         path.unlink()
     write_parquet(tmp_path / "plain.parquet", x([1]))
     analyze(tmp_path)
     assert verdict(tmp_path) == (True, "[]") and iceberg_rows(tmp_path) == [{"x": 1}]
-
-
-READABLE = {
-    "float to double": [x([1.5], "float32"), x([0.1])],
-    "int to long": [x([1], "int16"), x([2**40])],
-    "more digits": [x([Decimal("1.5")]), x([Decimal("123456789012345678901.5")])],
-    "two units": [x([MOMENT.replace(microsecond=0)], pa.timestamp("ms")), x([MOMENT])],
-    "uuid": [x([uuid.UUID(int=2**127).bytes], pa.uuid())],
-    "no rows": [x([], "int64"), x([1])],
-    "wider elements": [x([[1]], pa.list_(pa.int32())), x([[2**40]])],
-}
 
 
 @pytest.mark.parametrize("case", READABLE)
@@ -294,11 +235,45 @@ def test_mixed_files_that_are_called_readable_are(tmp_path, case):
     assert iceberg_rows(tmp_path) == [row for p in paths for row in pq.read_table(p).to_pylist()]
 
 
+def test_a_repeated_field_outside_a_list_is_noted(tmp_path):
+    write_repeated_field(tmp_path / "a.parquet")
+    analyze(tmp_path)
+    readable, notes = verdict(tmp_path)
+    assert not readable and "repeated" in notes
+
+
+@pytest.mark.parametrize("kind", ["list", "map"])
+def test_a_null_that_pyiceberg_takes_for_empty_is_noted(tmp_path, kind):
+    inner = pa.struct({"a": pa.int64()})
+    holder = pa.list_(inner) if kind == "list" else pa.map_(pa.string(), inner)
+    write_parquet(tmp_path / "a.parquet", x([None], holder))
+    analyze(tmp_path)
+    readable, notes = verdict(tmp_path)
+    assert readable and "PyIceberg" in notes and not iceberg_rows(tmp_path)[0]["x"]
+
+
 def test_other_formats_are_not_offered_to_engines(tmp_path):
     write(tmp_path / "a.csv", "n\n1\n")
     analyze(tmp_path)
     readable, notes = verdict(tmp_path)
     assert not readable and "Parquet" in notes
+
+
+def test_public_files_without_a_note_read_as_in_pyarrow(tmp_path):
+    compared = 0
+    for path in sorted(shared("parquet-testing").glob("*.parquet")):
+        root = write(tmp_path / path.stem / "a.parquet", path.read_bytes()).parent
+        if run("analyze", root, status=None).returncode or verdict(root) != (True, "[]"):
+            continue
+        try:
+            expected = pq.read_table(path)
+        except pa.ArrowException:
+            continue
+        actual = iceberg(root).scan().to_arrow().cast(expected.schema)
+        if not actual.equals(expected):  # as with a NaN
+            assert repr(actual.to_pylist()) == repr(expected.to_pylist()), path
+        compared += 1
+    assert compared >= 25
 
 
 def test_engines_are_kept_from_writing_and_deleting(typed):

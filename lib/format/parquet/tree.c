@@ -261,6 +261,7 @@ static enum ms_status build_field(struct builder *builder, struct place place)
 		return build_value(builder, place);
 	case MS_PQ_REPEATED:
 		status = build_bare_array(builder, place, false);
+		place.field->type.forms = MS_FORM_REPEATED;
 		settle(builder, place, first_leaf);
 		return status;
 	default:

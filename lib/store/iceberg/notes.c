@@ -63,6 +63,8 @@ static const char *find_fault(const struct ms_field *field, const struct ms_summ
 		return "Iceberg lacks Parquet's null type";
 	if (type->forms & MS_FORM_FLOAT16)
 		return "Iceberg lacks float16";
+	if (type->forms & MS_FORM_REPEATED)
+		return "Trino cannot read a repeated field outside a LIST";
 	if (type->kind == MS_INTERVAL)
 		return "Iceberg lacks intervals";
 	if (type->kind == MS_TIME && type->forms & (MS_FORM_MILLIS | MS_FORM_NANOS))
@@ -74,6 +76,12 @@ static const char *find_fault(const struct ms_field *field, const struct ms_summ
 	return NULL;
 }
 
+static bool holds_structs(const struct ms_type *type)
+{
+	return (type->kind == MS_ARRAY || type->kind == MS_MAP) &&
+	       type->children.fields[type->children.count - 1].type.kind == MS_STRUCT;
+}
+
 static void judge_fields(struct judgement *judgement, const struct ms_schema *schema,
 			 const char *parent, bool are_columns)
 {
@@ -83,9 +91,10 @@ static void judge_fields(struct judgement *judgement, const struct ms_schema *sc
 		const char *name =
 			parent ? ms_arena_printf(&judgement->scratch, "%s.%s", parent, field->name)
 			       : field->name;
-		const char *fault = find_fault(
-			field,
-			are_columns ? &judgement->snapshot->stats[judgement->column++].summary : NULL);
+		const struct ms_summary *summary =
+			are_columns ? &judgement->snapshot->stats[judgement->column++].summary
+				    : NULL;
+		const char *fault = find_fault(field, summary);
 		uint32_t known = judgement->names.count;
 
 		if (ms_intern_word(&judgement->names, ms_text_hash_fold(name)) < known)
@@ -94,6 +103,8 @@ static void judge_fields(struct judgement *judgement, const struct ms_schema *sc
 			note(judgement, true, name, fault);
 		else if (type->kind == MS_TIMESTAMP && type->scale == 9)
 			note(judgement, false, name, "engines keep only microseconds");
+		else if (holds_structs(type) && (!summary || summary->nulls != 0))
+			note(judgement, false, name, "PyIceberg 0.11 reads a null here as empty");
 		judge_fields(judgement, &type->children, name,
 			     are_columns && type->kind == MS_STRUCT);
 	}
@@ -112,7 +123,8 @@ static void judge_files(struct judgement *judgement, uint32_t hazards)
 		     "engines read null where the provided schema gives a default");
 	if (hazards & MS_HAZARD_ZERO_PARTITION)
 		note(judgement, false, NULL,
-		     "PyIceberg 0.11 reads a directory's 0, false, empty text or 1970-01-01 as null");
+		     "PyIceberg 0.11 reads a directory's 0, false, empty text or 1970-01-01 as "
+		     "null");
 }
 
 static bool is_strict(const json_t *options)
@@ -147,7 +159,8 @@ void ms_iceberg_judge(const struct ms_iceberg *iceberg, const struct ms_manifest
 	struct ms_strings *notes = &next->iceberg_notes;
 
 	next->iceberg_readable = true;
-	*notes = (struct ms_strings){ ms_arena_alloc(&next->arena, MOST_NOTES + 1, sizeof(char *)) };
+	*notes =
+		(struct ms_strings){ ms_arena_alloc(&next->arena, MOST_NOTES + 1, sizeof(char *)) };
 	if (iceberg->is_parquet)
 		judge_parquet(&judgement, iceberg, manifests);
 	else
