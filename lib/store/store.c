@@ -92,23 +92,24 @@ static enum ms_status read_newest(const struct ms_store *store, struct ms_head *
 	return status;
 }
 
-/* So that a rebuilt table reads its files as it did before. */
-static json_t *salvage_options(const struct ms_store *store, int64_t damaged)
+/* So that a rebuilt table reads its files as it did before, and keeps its pins. */
+static void salvage(const struct ms_store *store, struct ms_head *head)
 {
 	enum ms_status status = MS_ECORRUPT;
-	json_t *options = NULL;
 
-	for (int64_t version = damaged - 1; version > 0 && status == MS_ECORRUPT; version--) {
+	for (int64_t version = head->version - 1; version > 0 && status == MS_ECORRUPT; version--) {
 		struct ms_head older = { version };
 		struct ms_error unused;
 
 		status = ms_version_read(store, version, &older.json, &unused);
 		if (older.json)
 			status = ms_version_unpack(store, &older, &unused);
-		options = json_incref(older.options);
+		head->options = json_incref(older.options);
+		head->history = older.history;
+		head->history_count = older.history_count;
+		ms_arena_adopt(&head->arena, &older.arena);
 		ms_head_release(&older);
 	}
-	return options;
 }
 
 enum ms_status ms_head_load(const struct ms_store *store, struct ms_head *out, struct ms_error *err)
@@ -120,9 +121,10 @@ enum ms_status ms_head_load(const struct ms_store *store, struct ms_head *out, s
 		status = ms_version_unpack(store, out, err);
 	if (status != MS_OK)
 		ms_head_release(out);
-	if (status == MS_ECORRUPT)
-		*out = (struct ms_head){ version, true,
-					 .options = salvage_options(store, version) };
+	if (status == MS_ECORRUPT) {
+		*out = (struct ms_head){ version, .damaged = true };
+		salvage(store, out);
+	}
 	return status;
 }
 

@@ -22,12 +22,12 @@ struct ms_head {
 	int64_t version; /* 0 if there never was one */
 	bool damaged;
 	char table_uuid[MS_UUID_SIZE];
-	struct ms_snapshot *snapshot;	  /* NULL if there is no table, or it was dropped */
+	struct ms_snapshot *snapshot; /* NULL if there is no table, or it was dropped */
+	/* Of a damaged version, these are those of the sound one before it, if that is kept. */
 	struct ms_snapshot_info *history; /* the kept snapshots, oldest first */
 	size_t history_count;
-	/* The remembered options: the snapshot's, or those of the last sound version before a
-	 * damaged one. NULL if there are none. */
-	json_t *options;
+	json_t *options; /* the remembered ones, or NULL */
+
 	json_t *json;
 	struct ms_arena arena;
 };

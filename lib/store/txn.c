@@ -168,7 +168,9 @@ static int64_t commit_time(const struct ms_head *head)
 
 	clock_gettime(CLOCK_REALTIME, &now);
 	time_ms = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-	return MS_MAX(time_ms, head->snapshot ? head->snapshot->info.committed_ms : 0);
+	return MS_MAX(time_ms, head->history_count
+				       ? head->history[head->history_count - 1].committed_ms
+				       : 0);
 }
 
 bool ms_line_expires(const struct ms_snapshot_info *line, size_t newer,

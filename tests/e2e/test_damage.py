@@ -159,6 +159,17 @@ def test_losing_a_pinned_snapshot_is_said_even_when_quiet(table):
     assert f"pinned snapshot {pinned}" in run("analyze", "-q", "--full", table).stderr
 
 
+def test_a_damaged_newest_version_costs_no_older_snapshot(table):
+    pinned = analyze(table, "--pin")["snapshot"]
+    analyze(table, "--keep", "2")
+    analyze(table, "--name", "lost")
+    before = columns(table)
+    flip_a_bit(version_path(table, 5))
+    check_recovery(table, before)
+    assert [row["snapshot"] for row in show("snapshots", table)] == [pinned, 4, 6]
+    assert columns(table, "--snapshot", pinned) == before and unneeded(table) == []
+
+
 def test_a_copy_of_an_older_version_is_not_taken_for_the_newest(table):
     before = columns(table)
     shutil.copy(version_path(table, 1), version_path(table, 3))
