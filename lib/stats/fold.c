@@ -10,6 +10,8 @@
 
 /* A dictionary with this many entries for each row of a batch is not worth keeping track of. */
 #define SPARSE_DICTIONARY 16
+/* With this many rows for each value, the nulls are leapt over. */
+#define SPARSE_ROWS 16
 
 /* Room for values of any storage. */
 union scratch {
@@ -236,10 +238,31 @@ static struct ms_vector stride_at(const struct ms_fold *fold, const struct ms_ve
 	return rows;
 }
 
+/* Only the rows that are not null, of which there are count. */
+static struct ms_vector without_nulls(const struct ms_vector *vector, size_t count,
+				      union scratch *out)
+{
+	size_t size = ms_slot_size(vector->type);
+	const uint8_t *next = vector->valid;
+
+	for (size_t i = 0; i < count; i++, next++) {
+		size_t row;
+
+		next = memchr(next, 1, (size_t)(vector->valid + vector->rows - next));
+		row = (size_t)(next - vector->valid);
+		memcpy((uint8_t *)out + i * size,
+		       (const uint8_t *)vector->values +
+			       (vector->indices ? vector->indices[row] : row) * size,
+		       size);
+	}
+	return (struct ms_vector){ vector->type, count, .values = out };
+}
+
 void ms_fold_add(struct ms_fold *fold, const struct ms_vector *vector)
 {
 	size_t values = fold->type->kind == MS_NULL ? 0 : count_values(vector);
 	struct ms_vector all = *vector;
+	union scratch few;
 	bool tracked;
 
 	fold->summary.rows += (int64_t)all.rows;
@@ -248,6 +271,8 @@ void ms_fold_add(struct ms_fold *fold, const struct ms_vector *vector)
 		return;
 	if (values == all.rows)
 		all.valid = NULL;
+	else if (values <= MS_MIN(all.rows / SPARSE_ROWS, MS_STRIDE))
+		all = without_nulls(vector, values, &few);
 	tracked = track_dictionary(fold, &all);
 	/* Once every entry has been used, as soon happens, no row can bring a new value. */
 	for (size_t at = 0; at < all.rows && (!tracked || fold->dictionary.unused);

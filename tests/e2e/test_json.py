@@ -65,6 +65,21 @@ def test_the_first_fault_of_a_large_file_has_its_line(tmp_path):
     assert "t.jsonl:200001: expected a JSON value" in refusal(path, "-j4")
 
 
+def test_rare_fields_equal_duckdbs(tmp_path):
+    rare = iter(random_records(5, 600))
+    records = [next(rare) if i % 50 == 7 else {} for i in range(30_000)]
+    path = write(tmp_path / "t.json", lines(records))
+    analyze(path)
+    check_against_duckdb(path, f"read_json('{path}', columns = {DUCKDB_COLUMNS})")
+    wanted = [{name: r.get(name) for name in ["large", "words"]} for r in records]
+    assert scan(path, "--columns", "large,words") == wanted
+    assert scan(path, "--columns", "large,words", "--where", "words > 'a' or large < 0") == [
+        r for r in wanted if (r["words"] or "") > "a" or (r["large"] or 0) < 0
+    ]
+    write(path, "{}\n" * 99 + '{"n": 1}\n{}\n{"n": "x"}\n{"n": 3}\n')
+    assert 't.json:102: column "n"' in refusal(path, "--schema", "n INT")
+
+
 def test_what_comes_late_counts(tmp_path):
     early = '{"quiet": null, "n": 1, "shape": {"x": 1}}\n' * 200_000
     late = '{"quiet": {"deep": [1]}, "n": 1.5, "shape": "round", "new": "2024-01-31"}\n'

@@ -4,6 +4,9 @@
 
 #include "schema/match.h"
 
+/* With this many rows for each value, a column is made as a dictionary of its values. */
+#define SPARSE_ROWS 8
+
 /* A field of the table, at any depth. */
 struct ms_json_target {
 	const struct ms_type *type;
@@ -123,6 +126,25 @@ static struct ms_cells spread(struct ms_arena *arena, struct ms_cells cells, str
 	return (struct ms_cells){ text, valid, quoted, frame.rows, .padded = true };
 }
 
+/* Makes the values that were converted by themselves a dictionary for the rows. */
+static void scatter(struct ms_arena *arena, struct ms_vector *vector, struct frame frame)
+{
+	uint32_t *indices = ms_arena_alloc(arena, frame.rows, sizeof(*indices));
+	uint8_t *valid = ms_arena_alloc(arena, frame.rows, 1);
+
+	for (size_t i = 0; i < vector->rows; i++) {
+		indices[row_of(frame, i)] = (uint32_t)i;
+		valid[row_of(frame, i)] = !ms_vector_is_null(vector, i);
+	}
+	*vector = (struct ms_vector){ vector->type,
+				      frame.rows,
+				      valid,
+				      .values = vector->values,
+				      .indices = indices,
+				      .dictionary_size = vector->rows,
+				      .dictionary_id = ms_dictionary_id() };
+}
+
 static enum ms_status misfit(const struct job *job, const struct ms_json_target *target,
 			     const struct ms_json_node *node, size_t value)
 {
@@ -149,18 +171,22 @@ static enum ms_status make_scalar(const struct job *job, const struct ms_json_ta
 				  struct ms_vector *out)
 {
 	struct ms_cells cells = ms_json_cells(job->arena, node);
+	bool sparse = cells.count <= frame.rows / SPARSE_ROWS && !target->named.required &&
+		      ms_slot_size(target->type);
 	size_t row, value = 0;
 
-	if (cells.count != frame.rows)
+	if (!sparse && cells.count != frame.rows)
 		cells = spread(job->arena, cells, frame);
 	node->evidenced = job->columns->request->observe;
 	if (ms_converter_run(target->converter, job->arena, &cells,
 			     node->evidenced ? &node->evidence : NULL, out, &row, job->err)) {
-		while (value + 1 < node->count && row_of(frame, value) < row)
+		while (value + 1 < node->count && (sparse ? value : row_of(frame, value)) < row)
 			value++;
 		return node->count ? misfit(job, target, node, value) : ms_error_status(job->err);
 	}
 	out->type = target->type;
+	if (sparse)
+		scatter(job->arena, out, frame);
 	if (target->named.required)
 		out->valid = within(job->arena, out->valid, frame);
 	return MS_OK;

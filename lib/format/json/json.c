@@ -6,7 +6,7 @@
 #include "format/text/starts.h"
 
 /* The values of a batch, counting missing ones, give or take a row. */
-#define MOST_CELLS ((size_t)1 << 19)
+#define MOST_CELLS ((size_t)1 << 21)
 
 struct json_file {
 	enum ms_json_shape shape;
