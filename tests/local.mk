@@ -2,7 +2,7 @@ include tests/unit/local.mk
 include tests/bench/local.mk
 include tests/fuzz/local.mk
 
-EXTRA_DIST += $(wildcard $(top_srcdir)/tests/*/*.py)
+EXTRA_DIST += $(wildcard $(top_srcdir)/tests/*/*.py) tests/stores
 
 TEST_ENV = MS_BUILD='$(abs_top_builddir)' MS_SOURCE='$(abs_top_srcdir)' PYTHONDONTWRITEBYTECODE=1
 PYTEST = $(TEST_ENV) $(PYTHON) -m pytest -p no:cacheprovider -q -rs
