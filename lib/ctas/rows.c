@@ -11,6 +11,7 @@ struct ms_pile {
 	bool is_child;
 	struct ms_buf valid; /* empty until the first null */
 	struct ms_buf slots;
+	size_t slot_count;
 	struct ms_buf indices; /* empty until the first dictionary */
 	struct ms_buf offsets;
 	/* The dictionary that came last, and the slot where it starts. */
@@ -111,7 +112,7 @@ static uint32_t add_slots(struct ms_rows *rows, struct ms_pile *pile,
 			  const struct ms_vector *vector, const uint32_t *picks, size_t first,
 			  size_t count)
 {
-	size_t width = ms_slot_size(vector->type), start = pile->slots.size / width;
+	size_t width = ms_slot_size(vector->type), start = pile->slot_count;
 	char *added = extend(rows, &pile->slots, count * width);
 	const char *slots = vector->values;
 
@@ -123,6 +124,7 @@ static uint32_t add_slots(struct ms_rows *rows, struct ms_pile *pile,
 		pick(added, slots, sizeof(ms_int128), picks + first, count);
 	if (ms_type_storage(vector->type) == MS_STORAGE_BYTES)
 		own_bytes(rows, (void *)added, count);
+	pile->slot_count += count;
 	return (uint32_t)start;
 }
 
@@ -218,7 +220,7 @@ static void seal(const struct ms_schema *schema, struct ms_pile *piles, struct m
 			.offsets = content(&pile->offsets),
 		};
 		if (out[i].indices) {
-			out[i].dictionary_size = pile->slots.size / ms_slot_size(type);
+			out[i].dictionary_size = pile->slot_count;
 			out[i].dictionary_id = ms_dictionary_id();
 		}
 		seal(&type->children, pile->children, pile->child_vectors);
@@ -252,7 +254,7 @@ static void empty(const struct ms_schema *schema, struct ms_pile *piles, bool re
 				ms_buf_release(bufs[j]);
 			else
 				bufs[j]->size = 0;
-		pile->rows = pile->dictionary_id = 0;
+		pile->rows = pile->slot_count = pile->dictionary_id = 0;
 		empty(&schema->fields[i].type.children, pile->children, release);
 		if (release)
 			free(pile->child_vectors);

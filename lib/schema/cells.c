@@ -288,7 +288,7 @@ static bool convert_long_real(struct run *run, size_t row)
 	if (text.size < 5 || text.size > 32 || (run->cells->quoted && run->cells->quoted[row]))
 		return false;
 	power = take_exponent(&text);
-	if (!power && text.data[at] == '0' && text.data[at + 1] == point) {
+	if (!power && text.data[at] == '0' && text.data[at + 1] == (uint8_t)point) {
 		for (at += 2; at < text.size && text.data[at] == '0';)
 			at++;
 		point = 0;

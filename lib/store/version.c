@@ -184,10 +184,10 @@ static enum ms_status wrap_version(const struct ms_store *store, int64_t number,
 				   struct ms_error *err)
 {
 	char *path = ms_version_path(store->dir, number);
-	enum ms_status status = ms_wrap_damage(err, path);
 
+	ms_wrap_damage(err, path);
 	free(path);
-	return status;
+	return ms_error_status(err);
 }
 
 enum ms_status ms_version_unpack(const struct ms_store *store, struct ms_head *head,

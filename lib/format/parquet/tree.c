@@ -111,6 +111,7 @@ static struct place child_of(struct place parent, size_t index, const char *name
 	struct place child = { &parent.field->type.children.fields[index],
 			       &parent.node->children[index], parent.levels, parent.depth + 1 };
 
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): add_children made the fields. */
 	*child.field = (struct ms_field){
 		.name = name, .required = true, .origin = MS_FROM_DATA, .id = MS_ID_NONE
 	};
