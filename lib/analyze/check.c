@@ -1,9 +1,9 @@
 /* What an analysis asks of the files before it commits, and what it raises alerts about. */
 #include "analyze/work.h"
 
+#include "analyze/advice.h"
 #include "base/intern.h"
 #include "base/text.h"
-#include "schema/infer.h"
 #include "schema/merge.h"
 
 struct check {
@@ -232,33 +232,6 @@ static void check_nulls(struct check *check)
 	}
 }
 
-static const char *advice_on(const struct ms_column *column)
-{
-	const struct ms_field *field = column->field;
-
-	if (column->parent == MS_ABSENT && field->origin == MS_FROM_PROVIDED)
-		return "the schema lists it, but no file has it";
-	return field->type.inferred ? ms_evidence_advice(&field->type.evidence) : NULL;
-}
-
-/* Once for each column, when it first looks that way. */
-static void advise(struct check *check)
-{
-	const struct ms_work *work = check->work;
-	const struct ms_columns *columns = &work->frame.columns, *old = &work->old_frame.columns;
-	size_t *in_old = ms_arena_alloc(&check->arena, columns->count, sizeof(*in_old));
-
-	ms_columns_match(columns, old, in_old);
-	for (size_t i = 0; i < columns->count; i++) {
-		const char *advice = advice_on(&columns->items[i]);
-
-		if (advice &&
-		    (in_old[i] == MS_ABSENT || advice != advice_on(&old->items[in_old[i]])))
-			ms_monitor_say(work->analysis->monitor, MS_NOTE, "%s: column \"%s\": %s",
-				       work->store->root.spelled, columns->items[i].name, advice);
-	}
-}
-
 static enum ms_status check_all(struct check *check, struct ms_error *err)
 {
 	const struct ms_work *work = check->work;
@@ -276,7 +249,8 @@ static enum ms_status check_all(struct check *check, struct ms_error *err)
 		return ms_error_status(err);
 	if (old && old->info.rows && settings->max_null_increase >= 0)
 		check_nulls(check);
-	advise(check);
+	ms_advise(work->analysis->monitor, work->store->root.spelled, &work->frame.columns,
+		  &work->old_frame.columns, NULL);
 	return MS_OK;
 }
 

@@ -1,5 +1,6 @@
 lib_libcore_la_SOURCES += lib/analyze/analyze.c
 lib_libcore_la_SOURCES += lib/analyze/analyze.h
+lib_libcore_la_SOURCES += lib/analyze/advice.c lib/analyze/advice.h
 lib_libcore_la_SOURCES += lib/analyze/check.c
 lib_libcore_la_SOURCES += lib/analyze/cluster.c
 lib_libcore_la_SOURCES += lib/analyze/cluster.h

@@ -1,6 +1,7 @@
-/* Opening the files that no snapshot describes, to learn their schemas. */
+/* Opening the files that no snapshot describes, to learn their schemas and tell of oddities. */
 #include "scan/table.h"
 
+#include "analyze/advice.h"
 #include "base/text.h"
 #include "scan/expr.h"
 #include "schema/serial.h"
@@ -133,8 +134,10 @@ static enum ms_status inspect_file(void *context, size_t index, struct ms_error 
 				&table->settings.format, NULL, err);
 	if (status == MS_OK && source->guessed && !guess_suffices(inspection, source))
 		status = ms_source_infer(source, table->options->pool, &file->rows, err);
-	if (status == MS_OK)
+	if (status == MS_OK) {
 		record(table, source, file);
+		ms_scan_table_advise_on_file(table, source);
+	}
 	ms_source_close(source);
 
 	pthread_mutex_lock(&table->lock);
@@ -166,4 +169,34 @@ enum ms_status ms_scan_table_inspect(struct ms_scan_table *table, struct ms_erro
 			     err);
 	free(inspection.names.items);
 	return status;
+}
+
+void ms_scan_table_advise_on_file(struct ms_scan_table *table, const struct ms_source *source)
+{
+	const char *advice = source->format->advice ? source->format->advice(&source->file) : NULL;
+
+	if (advice && !atomic_exchange(&table->advised, true))
+		ms_monitor_say(table->options->monitor, MS_NOTE, "%s: %s", source->label, advice);
+}
+
+void ms_scan_table_advise_on_columns(struct ms_scan_table *table)
+{
+	const struct ms_columns none = { 0 }, *columns = &table->columns;
+	struct inspection inspection = { table };
+	bool *asked;
+
+	if (!table->stale)
+		return;
+	read_intent(&inspection, table->options->intent);
+	asked = ms_arena_alloc(&table->arena, columns->count, sizeof(*asked));
+	for (size_t i = 0; i < inspection.names.count; i++) {
+		size_t column = ms_columns_find(columns, inspection.names.items[i]);
+
+		if (column != MS_ABSENT)
+			asked[column] = true;
+	}
+	ms_advise(table->options->monitor, table->options->store->root.spelled, columns,
+		  table->snapshot ? &table->snapshot->columns : &none,
+		  inspection.all_columns ? NULL : asked);
+	free(inspection.names.items);
 }

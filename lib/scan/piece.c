@@ -208,16 +208,6 @@ static enum ms_status read_split(struct piece *piece, size_t split, struct ms_er
 	return read_batches(piece, split, false, err);
 }
 
-/* A log's advice is of lines that are missing from the result, so a scan gives it too, once. */
-static void tell_of_unmatched(struct ms_scan_table *table, const struct ms_source *source)
-{
-	const char *advice =
-		source->format == &ms_format_log ? source->format->advice(&source->file) : NULL;
-
-	if (advice && !atomic_exchange(&table->told_of_unmatched, true))
-		ms_monitor_say(table->options->monitor, MS_NOTE, "%s: %s", source->label, advice);
-}
-
 enum ms_status ms_piece_read(const struct ms_query *query, const struct ms_selection *selection,
 			     const struct ms_opened *opened, size_t index, size_t count,
 			     ms_batch_fn *take, void *context, struct ms_error *err)
@@ -241,8 +231,10 @@ enum ms_status ms_piece_read(const struct ms_query *query, const struct ms_selec
 
 	for (size_t i = (index * splits + count - 1) / count; i < end && status == MS_OK; i++)
 		status = read_split(&piece, i, err);
-	if (status == MS_OK)
-		tell_of_unmatched(query->table, opened->source);
+	/* A log's advice is of lines that are missing from the result, so it bears repeating. */
+	if (status == MS_OK &&
+	    (!opened->kept->is.described || opened->source->format == &ms_format_log))
+		ms_scan_table_advise_on_file(query->table, opened->source);
 	ms_arena_release(&piece.scratch);
 	ms_filter_destroy(piece.filter);
 	ms_judge_release(&piece.judge);

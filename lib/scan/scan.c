@@ -34,12 +34,14 @@ enum ms_status ms_scan_open(struct ms_scan **out, const struct ms_scan_options *
 		status = load(scan, NULL, err);
 	else
 		status = ms_store_read(options->store, load, scan, err);
+	*out = NULL;
 	if (status != MS_OK) {
 		ms_scan_close(scan);
-		scan = NULL;
+		return status;
 	}
+	ms_scan_table_advise_on_columns(scan->table);
 	*out = scan;
-	return status;
+	return MS_OK;
 }
 
 void ms_scan_close(struct ms_scan *scan)

@@ -46,7 +46,7 @@ struct ms_scan_table {
 	struct ms_schema schema;
 	struct ms_columns columns;
 	struct ms_scope scope;
-	atomic_bool told_of_unmatched;
+	atomic_bool advised; /* on some file */
 
 	/* Parallel steps hold this to use the arena. */
 	pthread_mutex_t lock;
@@ -80,5 +80,9 @@ struct ms_bytes ms_scan_table_keep(struct ms_scan_table *table, struct ms_bytes 
 /* The steps of loading. The first opens the loose files that need it; the second merges. */
 MS_CHECKED enum ms_status ms_scan_table_inspect(struct ms_scan_table *table, struct ms_error *err);
 MS_CHECKED enum ms_status ms_scan_table_merge(struct ms_scan_table *table, struct ms_error *err);
+
+/* The notes that an analysis would give: on the first odd file, and on the intended columns. */
+void ms_scan_table_advise_on_file(struct ms_scan_table *table, const struct ms_source *source);
+void ms_scan_table_advise_on_columns(struct ms_scan_table *table);
 
 #endif

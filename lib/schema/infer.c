@@ -268,12 +268,10 @@ const char *ms_evidence_advice(const struct ms_evidence *evidence)
 					       : DECLARE_DATES("-");
 	if (seen & MS_SEEN_SHORT_YEAR)
 		return "it looks like dates with two-digit years, so it stays text; declare it "
-		       "with "
-		       "--schema, as DATE with a FORMAT such as 'dd/MM/yy'";
+		       "with --schema, as DATE with a FORMAT such as 'dd/MM/yy'";
 	if (seen & MS_SEEN_FORMATTED)
 		return "it looks like numbers with currency signs, brackets or other formatting, "
-		       "so "
-		       "it stays text; export it without them";
+		       "so it stays text; export it without them";
 	if (seen & MS_SEEN_COMMA)
 		return "it looks like numbers with decimal commas, so it stays text; "
 		       "--decimal-comma reads them";

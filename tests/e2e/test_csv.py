@@ -79,7 +79,19 @@ def test_a_message_names_the_flag_that_gives_the_clean_result(tmp_path, way):
     ],
 )
 def test_what_may_not_be_meant_gets_a_note(tmp_path, content, words):
-    assert words in run("analyze", write(tmp_path / "t.csv", content)).stderr
+    path = write(tmp_path / "t.csv", content)
+    assert words in run("scan", path).stderr
+    assert words in run("ctas", "create table u as select * from `t.csv`", cwd=tmp_path).stderr
+    assert words in run("analyze", path).stderr
+    assert run("scan", path).stderr == ""
+
+
+def test_a_scan_tells_of_a_new_file_that_turns_its_column_into_text(tmp_path):
+    analyze(write(tmp_path / "a.csv", "id;price\n1;10\n").parent)
+    write(tmp_path / "b.csv", "id;price\n2;9,5\n")
+    assert "--decimal-comma" in run("scan", tmp_path, "--count", "--where", "price > '9'").stderr
+    assert run("scan", tmp_path, "--columns", "id").stderr == ""
+    assert run("scan", tmp_path, "-q").stderr == ""
 
 
 def test_plain_text_gets_no_note(tmp_path):
