@@ -142,6 +142,8 @@ def test_named_avro_types_cannot_multiply_past_the_limit(tmp_path):
     ("name", "start", "filler"),
     [
         *((f"t.csv.{codec}", b"a\n1\n", b"x") for codec in PACKERS),
+        ("t.csv.zst", b"", b"x"),
+        ("t.csv.zst", b"", b"\n"),
         ("t.csv.zst", b'a\n"', b"x\n"),
         ("t.csv.zst", b"a\n1\n", b"\n"),
         ("t.json.zst", b'{"a":"', b"x"),
@@ -155,6 +157,15 @@ def test_a_text_bomb_is_refused(tmp_path, name, start, filler):
     pack = PACKERS[name.rsplit(".", 1)[1]]
     path = write(tmp_path / name, pack(start) + pack(filler * MIB) * 8192)
     assert "limit of " in refusal(path, *["--regex", "(.*)"] * (".log" in name))
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "tail"),
+    [("t.csv.zst", b'a\n"', b'"\nb\n'), ("t.json.zst", b'{"a":"', b'"}{}')],
+)
+def test_a_long_record_within_the_limit_is_read(tmp_path, name, head, tail):
+    write(tmp_path / name, avro.zstd(head) + avro.zstd(b"x" * MIB) * 40 + avro.zstd(tail))
+    assert json.loads(capped("analyze", "--json", tmp_path).stdout)["num_rows"] == 2
 
 
 def test_a_text_record_has_256_mib(tmp_path):

@@ -6,15 +6,14 @@ import lzma
 import zlib
 
 import pytest
-from harness import analyze, peer, run, scan, write
-from text_tables import cap_memory, refusal
+from harness import analyze, peer, scan, write
+from text_tables import refusal
 
 ROWS = [{"n": i, "s": f"é{i}"} for i in range(30_000)]
 TEXTS = {
     "csv": "n,s\n" + "".join(f"{r['n']},{r['s']}\n" for r in ROWS),
     "json": "".join(f'{{"n":{r["n"]},"s":"{r["s"]}"}}\n' for r in ROWS),
 }
-MIB = 2**20
 
 
 def zstd(data):
@@ -61,36 +60,3 @@ def test_an_encoding_is_asked_for_and_converted(tmp_path, kind, encoding):
     path = write(tmp_path / f"t.{kind}.gz", gzip.compress(TEXTS[kind].encode(encoding), 1))
     assert "--encoding" in refusal(path)
     assert scan(path, "--encoding", encoding) == ROWS
-
-
-def bomb(path, head, filling, mebibytes, tail=b""):
-    return write(path, zstd(head) + zstd(filling * MIB) * mebibytes + zstd(tail))
-
-
-def limited():
-    """Sanitizers reserve more address space than any cap allows."""
-    works = run("analyze", "--version", status=None, preexec_fn=cap_memory, env={}).returncode == 0
-    return {"preexec_fn": cap_memory} if works else {}
-
-
-@pytest.mark.parametrize(
-    ("name", "head", "filling"),
-    [
-        ("t.csv.zst", b"", b"x"),
-        ("t.csv.zst", b'a,b\n1,"', b"x"),
-        ("t.csv.zst", b"", b"\n"),
-        ("t.json.zst", b'{"a":"', b"x"),
-        ("t.json.zst", b"{}", b" "),
-    ],
-)
-def test_a_bomb_is_refused_at_the_limit(tmp_path, name, head, filling):
-    path = bomb(tmp_path / name, head, filling, 50_000)
-    assert "limit of 256 MiB" in refusal(path, **limited())
-
-
-@pytest.mark.parametrize(
-    ("name", "head", "tail"),
-    [("t.csv.zst", b'a\n"', b'"\nb\n'), ("t.json.zst", b'{"a":"', b'"}{}')],
-)
-def test_a_long_record_within_the_limit_is_read(tmp_path, name, head, tail):
-    assert analyze(bomb(tmp_path / name, head, b"x", 40, tail), **limited())["num_rows"] == 2

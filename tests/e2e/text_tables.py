@@ -2,7 +2,6 @@
 
 import datetime
 import random
-import resource
 
 from harness import analyze, columns, peer, run
 
@@ -77,8 +76,3 @@ def summary(root, *args):
 
 def refusal(root, *args, status=1, **options):
     return run("analyze", root, *args, status=status, **options).stderr
-
-
-def cap_memory():
-    """For preexec_fn: 2 GiB of address space."""
-    resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
