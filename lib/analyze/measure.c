@@ -21,6 +21,7 @@ struct job {
 	const struct ms_frame *frame;
 	size_t *starts;
 	size_t run_splits, slices;
+	size_t *order, lead; /* slices as they are started, and how many may pass a slow one */
 	struct unit **units;
 	_Atomic uint64_t *thresholds; /* of measure's sketches, for later runs to start from */
 	struct ms_accrual observed;
@@ -157,7 +158,7 @@ static enum ms_status read_unit(void *context, size_t index, struct ms_error *er
 	struct job *job = context;
 	size_t run = index / job->slices, first = run * job->run_splits;
 	size_t end = MS_MIN(first + job->run_splits, job->source->file.split_count);
-	struct unit *unit = job->units[index] = new_unit(job, run, index % job->slices);
+	struct unit *unit = job->units[index] = new_unit(job, run, job->order[index % job->slices]);
 
 	if (!job->source->format->columnar)
 		return read_piece(job, unit, run, first, end, err);
@@ -215,6 +216,25 @@ static void cut_text(struct job *job)
 	job->measure->pieces = divide_up(splits, job->run_splits);
 }
 
+/* Text and nested fields take longest, so they start first and the short ones even out the end. */
+static void order_slices(struct job *job, struct ms_arena *arena)
+{
+	const struct ms_schema *schema = &job->frame->schema;
+	bool by_field = job->slices == schema->count;
+	size_t first = 0, last = job->slices;
+
+	job->order = ms_arena_alloc(arena, job->slices, sizeof(*job->order));
+	job->lead = by_field ? job->slices - 1 : 0;
+	for (size_t i = 0; i < job->slices; i++) {
+		const struct ms_type *type = by_field ? &schema->fields[i].type : NULL;
+
+		if (!type || ms_type_is_nested(type) || ms_type_storage(type) == MS_STORAGE_BYTES)
+			job->order[first++] = i;
+		else
+			job->order[--last] = i;
+	}
+}
+
 static bool is_whole_truth(const struct ms_summary *summary)
 {
 	return summary->nulls != MS_UNKNOWN && summary->nans != MS_UNKNOWN &&
@@ -250,6 +270,7 @@ enum ms_status ms_measure(struct ms_measure *measure, struct ms_arena *arena, st
 	size_t count;
 
 	(source->format->columnar ? cut_columnar : cut_text)(&job);
+	order_slices(&job, arena);
 	start_summaries(measure, arena);
 	count = divide_up(source->file.split_count, job.run_splits) * job.slices;
 	job.units = ms_arena_alloc(arena, count, sizeof(*job.units));
@@ -257,7 +278,8 @@ enum ms_status ms_measure(struct ms_measure *measure, struct ms_arena *arena, st
 	for (size_t i = 0; i < frame->columns.count; i++)
 		atomic_init(&job.thresholds[i], UINT64_MAX);
 
-	status = ms_pool_run_ordered(measure->pool, count, read_unit, merge_unit, &job, err);
+	status =
+		ms_pool_run_ahead(measure->pool, count, job.lead, read_unit, merge_unit, &job, err);
 	if (status == MS_OK && source->guessed)
 		status = ms_source_settle(source,
 					  count ? &job.observed.schema : &source->file.schema, err);

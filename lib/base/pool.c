@@ -191,8 +191,8 @@ static struct loop **link_to(struct ms_pool *pool, const struct loop *loop)
 	return link;
 }
 
-enum ms_status ms_pool_run_ordered(struct ms_pool *pool, size_t count, ms_step_fn *step,
-				   ms_step_fn *finish, void *context, struct ms_error *err)
+enum ms_status ms_pool_run_ahead(struct ms_pool *pool, size_t count, size_t lead, ms_step_fn *step,
+				 ms_step_fn *finish, void *context, struct ms_error *err)
 {
 	struct loop loop = {
 		.parent = current,
@@ -200,7 +200,7 @@ enum ms_status ms_pool_run_ordered(struct ms_pool *pool, size_t count, ms_step_f
 		.finish = finish,
 		.context = context,
 		.end = count,
-		.window = 2 * ms_pool_threads(pool),
+		.window = 2 * ms_pool_threads(pool) + lead,
 		.err = err,
 	};
 
@@ -218,6 +218,12 @@ enum ms_status ms_pool_run_ordered(struct ms_pool *pool, size_t count, ms_step_f
 	pthread_mutex_unlock(&pool->lock);
 	free(loop.stepped);
 	return loop.failed ? ms_error_status(err) : MS_OK;
+}
+
+enum ms_status ms_pool_run_ordered(struct ms_pool *pool, size_t count, ms_step_fn *step,
+				   ms_step_fn *finish, void *context, struct ms_error *err)
+{
+	return ms_pool_run_ahead(pool, count, 0, step, finish, context, err);
 }
 
 enum ms_status ms_pool_run(struct ms_pool *pool, size_t count, ms_step_fn *step, void *context,
