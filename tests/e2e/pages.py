@@ -45,10 +45,15 @@ def check(page, directory, path):
         assert steady(got) == steady(wanted), command
 
 
-def analyzed_sample(directory):
+def sample(directory):
     """A new directory with a copy of the sample table, orders."""
-    sample, shop = SOURCE / "doc" / "sample", directory / "shop"
-    for path in sample.glob("orders/*/*.csv"):
-        write(shop / path.relative_to(sample), path.read_bytes())
+    source, shop = SOURCE / "doc" / "sample", directory / "shop"
+    for path in source.glob("orders/*/*.csv"):
+        write(shop / path.relative_to(source), path.read_bytes())
+    return shop
+
+
+def analyzed_sample(directory):
+    shop = sample(directory)
     analyze(shop / "orders")
     return shop

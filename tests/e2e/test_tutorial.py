@@ -15,3 +15,8 @@ def test_tutorial(tmp_path):
 
 def test_show_page(tmp_path):
     pages.check("show.md", pages.analyzed_sample(tmp_path), f"{TOOLS}:{os.environ['PATH']}")
+
+
+def test_readme(tmp_path):
+    shop = pages.sample(tmp_path)
+    pages.check("../README", shop, f"{TOOLS}:{os.environ['PATH']}")
