@@ -272,7 +272,8 @@ static enum ms_status compile_like(struct binder *binder, const struct ms_expr *
 	if (characters > 1)
 		return ms_fail_at(binder->err, last->source, last->offset,
 				  "ESCAPE takes one character");
-	if (!ms_like_compile(binder->arena, text_for(binder, subject, expr->children[1].text), escape, out))
+	if (!ms_like_compile(binder->arena, text_for(binder, subject, expr->children[1].text),
+			     escape, out))
 		return ms_fail_at(binder->err, expr->source, expr->children[1].offset,
 				  "the pattern ends in its escape character");
 	return MS_OK;

@@ -195,8 +195,8 @@ static double estimate_set(const struct estimator *estimator, const struct ms_co
 	       (1 - nulls - nans) * share_of_values(&spread, &test->set);
 }
 
-/* Where the histogram has whole texts, they serve as a sample. The share is of those that start as the
- * pattern does, which a test of their own has already counted. */
+/* Where the histogram has whole texts, they serve as a sample. The share is of those that start as
+ * the pattern does, which a test of their own has already counted. */
 static double estimate_like(const struct estimator *estimator, const struct ms_condition *test)
 {
 	struct ms_value ends[2];

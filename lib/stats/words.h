@@ -52,7 +52,8 @@ static inline uint64_t ms_load_short(const uint8_t *data, size_t size)
 /* The first eight bytes, as an integer of the same order. */
 static inline int64_t ms_head_key(struct ms_bytes text)
 {
-	return (int64_t)__builtin_bswap64(ms_load_short(text.data, MS_MIN(text.size, 8))) ^ INT64_MIN;
+	return (int64_t)__builtin_bswap64(ms_load_short(text.data, MS_MIN(text.size, 8))) ^
+	       INT64_MIN;
 }
 
 /* Between a double's bits and an integer of the same order, both ways. NaNs lie beyond the
