@@ -152,7 +152,8 @@ static void describe_result(struct ms_ctas_query *query)
 }
 
 enum ms_status ms_ctas_query_new(struct ms_ctas_query **out, struct ms_ctas_plan *plan,
-				 struct ms_scan *const *scans, struct ms_error *err)
+				 struct ms_scan *const *scans, const struct ms_monitor *monitor,
+				 struct ms_error *err)
 {
 	const struct ms_statement *statement = plan->statement;
 	struct ms_ctas_query *query = *out = ms_alloc(1, sizeof(*query));
@@ -173,8 +174,10 @@ enum ms_status ms_ctas_query_new(struct ms_ctas_query **out, struct ms_ctas_plan
 	}
 	if (status == MS_OK && plan->residual.count &&
 	    (status = ms_predicate_bind(&plan->arena, &plan->residual, &query->joined,
-					&query->residual, err)) == MS_OK)
+					&query->residual, err)) == MS_OK) {
+		ms_predicate_advise(query->residual, monitor);
 		query->filter = ms_filter_new(query->residual);
+	}
 	if (status == MS_OK)
 		describe_result(query);
 	return status;

@@ -155,6 +155,36 @@ static const char *text_for(struct binder *binder, const struct subject *subject
 	return text;
 }
 
+/* As in dir0 = 1994. Years are never padded, and order as their text does. */
+static bool is_year(const struct ms_field *field, const char *text)
+{
+	return (field->origin & MS_FROM_DIRECTORY) && strlen(text) == 4 &&
+	       strspn(text, "0123456789") == 4;
+}
+
+/* Who writes month = 1 means to find '01' too, and who writes qty > 10 does not mean '5'. */
+static void notice_text(struct binder *binder, const struct subject *subject,
+			const struct ms_expr *literal)
+{
+	const struct ms_column *column;
+
+	if (subject->column == MS_ABSENT || subject->type.kind != MS_STRING ||
+	    literal->literal == MS_LITERAL_STRING || literal->literal == MS_LITERAL_BINARY ||
+	    binder->predicate->advice[subject->column])
+		return;
+	column = &binder->predicate->columns.items[subject->column];
+	if (is_year(column->field, literal->text))
+		return;
+	binder->predicate->advice[subject->column] = ms_arena_printf(
+		binder->arena,
+		"column \"%s\" is text, so %s is compared as text, where '01' is not '1' and '5' "
+		"exceeds '10'; write '%s' if that is meant%s",
+		column->name, literal->text, literal->text,
+		subject->type.inferred || (column->field->origin & MS_FROM_DIRECTORY)
+			? ", or declare its type with --schema"
+			: "");
+}
+
 /* The subject's values for which the comparison with the literal is true. */
 static enum ms_status bind_literal(struct binder *binder, const struct subject *subject,
 				   unsigned comparison, const struct ms_expr *literal,
@@ -176,6 +206,7 @@ static enum ms_status bind_literal(struct binder *binder, const struct subject *
 				  "%s cannot be compared with '%s': it takes %s",
 				  describe(binder, subject), literal->text,
 				  how_to_write(&subject->type));
+	notice_text(binder, subject, literal);
 	*out = set_around(binder->arena, family == MS_FAMILY_BYTES, place, comparison);
 	return MS_OK;
 }
@@ -416,6 +447,7 @@ enum ms_status ms_predicate_bind(struct ms_arena *arena, const struct ms_expr *e
 	predicate->columns = ms_columns_of(arena, schema);
 	predicate->named = ms_arena_alloc(arena, predicate->columns.count, sizeof(size_t));
 	predicate->uses = ms_arena_alloc(arena, schema->count, sizeof(bool));
+	predicate->advice = ms_arena_alloc(arena, predicate->columns.count, sizeof(char *));
 	binder.named = ms_arena_alloc(arena, predicate->columns.count, sizeof(bool));
 	if (expr)
 		status = bind_condition(&binder, expr, false, &predicate->root);
@@ -427,4 +459,12 @@ enum ms_status ms_predicate_bind(struct ms_arena *arena, const struct ms_expr *e
 bool ms_predicate_uses(const struct ms_predicate *predicate, size_t field)
 {
 	return predicate->uses[field];
+}
+
+void ms_predicate_advise(const struct ms_predicate *predicate, const struct ms_monitor *monitor)
+{
+	for (size_t i = 0; i < predicate->named_count; i++)
+		if (predicate->advice[predicate->named[i]])
+			ms_monitor_say(monitor, MS_NOTE, "%s",
+				       predicate->advice[predicate->named[i]]);
 }

@@ -34,7 +34,8 @@ struct ms_predicate {
 	struct ms_columns columns; /* of the whole schema */
 	size_t *named;		   /* those that the predicate names, each once */
 	size_t named_count;
-	bool *uses; /* for each top-level field */
+	bool *uses;	     /* for each top-level field */
+	const char **advice; /* for each column; or NULL */
 };
 
 static inline const struct ms_type *ms_predicate_type(const struct ms_predicate *predicate,

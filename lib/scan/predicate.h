@@ -2,6 +2,7 @@
 #ifndef MS_SCAN_PREDICATE_H
 #define MS_SCAN_PREDICATE_H
 
+#include "base/monitor.h"
 #include "scan/expr.h"
 #include "schema/vector.h"
 
@@ -17,6 +18,8 @@ MS_CHECKED enum ms_status ms_predicate_bind(struct ms_arena *arena, const struct
 					    const struct ms_predicate **out, struct ms_error *err);
 /* Whether it reads this top-level field of the schema. */
 bool ms_predicate_uses(const struct ms_predicate *predicate, size_t field);
+/* A note for each text column that is compared with a number, a date or a boolean. */
+void ms_predicate_advise(const struct ms_predicate *predicate, const struct ms_monitor *monitor);
 
 /* One thread's means of applying a predicate. It remembers its answers for dictionaries. */
 struct ms_filter;

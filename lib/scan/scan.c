@@ -102,8 +102,12 @@ static enum ms_status plan_or_reload(struct ms_scan *scan, struct ms_error *err)
 enum ms_status ms_scan_filter(struct ms_scan *scan, const struct ms_expr *where,
 			      struct ms_error *err)
 {
+	enum ms_status status;
+
 	scan->where = where;
-	return plan_or_reload(scan, err);
+	if ((status = plan_or_reload(scan, err)) == MS_OK)
+		ms_predicate_advise(scan->query.predicate, scan->options.monitor);
+	return status;
 }
 
 int64_t ms_scan_estimate(const struct ms_scan *scan)
