@@ -272,12 +272,13 @@ const char *ms_evidence_advice(const struct ms_evidence *evidence)
 	if (seen & MS_SEEN_FORMATTED)
 		return "it looks like numbers with currency signs, brackets or other formatting, "
 		       "so it stays text; export it without them";
+	if (seen & MS_SEEN_GROUPED)
+		return "it looks like numbers with thousands separators, so it stays text; export "
+		       "it without them (--decimal-comma reads 1,234 as a fraction, but not "
+		       "1.234,5)";
 	if (seen & MS_SEEN_COMMA)
 		return "it looks like numbers with decimal commas, so it stays text; "
 		       "--decimal-comma reads them";
-	if (seen & MS_SEEN_GROUPED)
-		return "it looks like numbers with thousands separators, so it stays text; export "
-		       "it without them, or give --decimal-comma if 1,234 is a fraction";
 	if ((seen & MS_SEEN_PLACEHOLDER) && seen != MS_SEEN_PLACEHOLDER)
 		return "placeholders such as NA, -, \"\" or spaces keep it text; name each with "
 		       "--null, as in --null NA --null ''";

@@ -75,6 +75,7 @@ def test_a_message_names_the_flag_that_gives_the_clean_result(tmp_path, way):
         *((f"n;x\n7;\n{n};\n", "formatting") for n in FORMATTED),
         ("n\n7\n#DIV/0!\n", "--null"),
         ('n\n"1,234.50"\n', "thousands separators"),
+        ("n;x\n1.234,50;\n2,50;\n", "thousands separators"),
         *((f"d\n{d}\n", "two-digit years") for d in ["1/31/24 9:05", "31-Jan-24", "31.01.24"]),
     ],
 )
@@ -92,6 +93,12 @@ def test_a_scan_tells_of_a_new_file_that_turns_its_column_into_text(tmp_path):
     assert "--decimal-comma" in run("scan", tmp_path, "--count", "--where", "price > '9'").stderr
     assert run("scan", tmp_path, "--columns", "id").stderr == ""
     assert run("scan", tmp_path, "-q").stderr == ""
+
+
+def test_one_column_with_commas_in_its_cells_is_told_of_the_delimiter(tmp_path):
+    path = write(tmp_path / "t.csv", "name\nSmith, John\nDoe, Jane\n")
+    assert "--header and another --delimiter" in run("scan", path, status=1).stderr
+    assert run("scan", path, "--count", "--header", "--delimiter", ";").stdout == "2\n"
 
 
 def test_plain_text_gets_no_note(tmp_path):

@@ -151,8 +151,9 @@ static enum ms_status check_header(const struct sample *sample, struct ms_error 
 	if (better)
 		ms_error_set(err, MS_ESCHEMA,
 			     "this looks like a title above the header; give --skip-lines %" PRIu64
-			     ", or --header if it is the header",
-			     ms_text_line_at(file, offset_of(sample, better)) - 1);
+			     ", or --header%s if it is the header",
+			     ms_text_line_at(file, offset_of(sample, better)) - 1,
+			     widens(sample, better) ? " and another --delimiter" : "");
 	else if (starts_with_data(sample))
 		ms_error_set(err, MS_ESCHEMA,
 			     "the header looks like data; give --no-header, "
