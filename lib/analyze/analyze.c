@@ -91,6 +91,23 @@ static enum ms_status check_results(struct run *run, const struct ms_work *work,
 		       work->store->root.spelled);
 }
 
+static void tell_of_withdrawn(const struct ms_work *work)
+{
+	for (size_t i = 0; i < work->listing.count; i++) {
+		const struct ms_slot *slot = &work->slots[i];
+		char *label;
+
+		if (!slot->deferred || !slot->old || slot->cover)
+			continue;
+		label = ms_root_spell(&work->store->root, work->listing.files[i].path);
+		ms_monitor_say(work->analysis->monitor, MS_NOTE,
+			       "%s: it has changed and is left for later, but its old statistics "
+			       "cannot be kept; it counts as removed until then",
+			       label);
+		free(label);
+	}
+}
+
 static enum ms_status conclude(struct ms_work *work, const struct ms_head *head,
 			       struct ms_report *report, struct ms_error *err)
 {
@@ -105,6 +122,8 @@ static enum ms_status conclude(struct ms_work *work, const struct ms_head *head,
 		if ((status = ms_work_check(work, report, err)) == MS_OK)
 			status = ms_work_commit(work, head, next, err);
 		report->changed = status == MS_OK;
+		if (report->changed)
+			tell_of_withdrawn(work);
 		result = next;
 	}
 	report->table_name = ms_arena_strdup(&report->arena, result->table_name);

@@ -82,7 +82,11 @@ static void compare(struct check *check, const struct ms_range *range,
 		if (recorded && ms_file_unchanged(&entries[next++].file, file,
 						  check->options.settings.trust_mtime))
 			continue;
-		if (!is_known_bad(check, file) && !ms_is_deferred(&check->deferral, file))
+		if (is_known_bad(check, file))
+			continue;
+		if (ms_is_deferred(&check->deferral, file))
+			check->out->deferred++;
+		else
 			add_change(check->out, recorded ? MS_FILE_CHANGED : MS_FILE_ADDED,
 				   file->path);
 	}

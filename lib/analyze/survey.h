@@ -30,6 +30,7 @@ struct ms_change {
 struct ms_freshness {
 	struct ms_change *changes; /* in path order; without deferred or known-bad files */
 	size_t count;
+	int64_t deferred;     /* added or changed files that wait for a later run */
 	bool options_changed; /* .drill.schema was edited, or given options ask for more */
 	struct ms_arena arena;
 };

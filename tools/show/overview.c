@@ -21,6 +21,7 @@
 struct standing {
 	enum { STANDING_FRESH, STANDING_STALE, STANDING_PAST, STANDING_UNKNOWN } kind;
 	int64_t changes[3]; /* by enum ms_change_kind */
+	int64_t deferred;
 	bool options_changed;
 	struct ms_error why_unknown;
 };
@@ -51,6 +52,7 @@ static enum ms_status find_standing(const struct subject *subject, struct standi
 		out->kind = ms_freshness_is_stale(&freshness) ? STANDING_STALE : STANDING_FRESH;
 	for (size_t i = 0; i < freshness.count; i++)
 		out->changes[freshness.changes[i].kind]++;
+	out->deferred = freshness.deferred;
 	out->options_changed = freshness.options_changed;
 	ms_freshness_release(&freshness);
 	return MS_OK;
@@ -67,6 +69,9 @@ static void describe_standing(struct ms_buf *out, const struct subject *subject,
 	switch (standing->kind) {
 	case STANDING_FRESH:
 		ms_buf_add_text(out, "up to date");
+		if (standing->deferred)
+			ms_buf_printf(out, ", but for %s left for later",
+				      units_of(standing->deferred, "file").text);
 		break;
 	case STANDING_PAST:
 		ms_buf_printf(out, "history; the current snapshot is %" PRId64,
