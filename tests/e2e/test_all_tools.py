@@ -90,7 +90,9 @@ def test_a_failed_write_is_an_error_and_a_closed_pipe_is_quiet(tool, style, full
             check=False,
         )
     os.close(writer)
-    message = f"ms-{tool}: cannot write to standard output: No space left on device\n"
+    committed = tool in ("analyze", "drop", "ctas") and style != ["--help"]
+    rest = "; the work is committed, and only its report is lost" if committed else ""
+    message = f"ms-{tool}: cannot write to standard output: No space left on device{rest}\n"
     assert (result.returncode, result.stderr) == ((1, message) if full else (-signal.SIGPIPE, ""))
 
 

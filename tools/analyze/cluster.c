@@ -94,7 +94,7 @@ static enum ms_status collect_line(void *context, struct ms_bytes line, struct m
 	return ms_collector_add(context, line, err);
 }
 
-int run_commit(const struct cli *cli, struct ms_analysis *analysis)
+int run_commit(struct cli *cli, struct ms_analysis *analysis)
 {
 	struct ms_collector collector = { analysis };
 	int64_t reported = ms_now_ns();

@@ -81,7 +81,7 @@ static void say_alerts(const struct ms_root *root, const struct ms_report *repor
 	}
 }
 
-int run_analysis(const struct cli *cli, const struct ms_analysis *analysis)
+int run_analysis(struct cli *cli, const struct ms_analysis *analysis)
 {
 	const struct ms_root *root = &analysis->store->root;
 	struct ms_report report = { 0 };
@@ -91,6 +91,7 @@ int run_analysis(const struct cli *cli, const struct ms_analysis *analysis)
 		     : report.skipped_count ? EXIT_SKIPPED
 					    : EXIT_DONE;
 
+	cli->committed |= report.changed;
 	say_skipped(root, &report, status == MS_OK);
 	if (status != MS_OK)
 		result = console_fail(&err);

@@ -5,11 +5,11 @@
 #include "analyze/analyze.h"
 #include "common/cli.h"
 
-int run_analysis(const struct cli *cli, const struct ms_analysis *analysis);
+int run_analysis(struct cli *cli, const struct ms_analysis *analysis);
 int run_check(const struct cli *cli, const struct ms_analysis *analysis);
 
 int run_plan(const struct ms_analysis *analysis, uint64_t task_bytes);
 int run_map(const struct cli *cli);
-int run_commit(const struct cli *cli, struct ms_analysis *analysis);
+int run_commit(struct cli *cli, struct ms_analysis *analysis);
 
 #endif

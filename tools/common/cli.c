@@ -361,7 +361,9 @@ int cli_finish(struct cli *cli, int status)
 	console_clear_progress();
 	errno = EIO;
 	if (fflush(stdout) != 0 || ferror(stdout)) {
-		console_say("cannot write to standard output: %s", strerror(errno));
+		console_say("cannot write to standard output: %s%s", strerror(errno),
+			    cli->committed ? "; the work is committed, and only its report is lost"
+					   : "");
 		status = EXIT_FAILED;
 	}
 	ms_pool_destroy(cli->pool);

@@ -49,6 +49,7 @@ struct cli {
 	struct ms_pool *pool;
 	struct ms_monitor monitor; /* prints notes, warnings and progress */
 	struct ms_arena arena;
+	bool committed; /* set by the tool, so that a lost report is not taken for lost work */
 };
 
 /* Sets the process up and parses. Exits for --help, --version and a usage error. */

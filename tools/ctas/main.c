@@ -168,6 +168,7 @@ int main(int argc, char **argv)
 		console_print_json(report_json(&report), false);
 	else if (!cli.quiet)
 		print_report(&report);
+	cli.committed = status == EXIT_DONE && report.created;
 	ms_report_release(&report.analysis);
 	return cli_finish(&cli, status);
 }

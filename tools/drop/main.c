@@ -100,6 +100,7 @@ static int run_root(struct cli *cli, const char *root)
 				 root, store.dir);
 	if (status != MS_OK)
 		return console_fail(&err);
+	cli->committed |= report.changed;
 	if (cli->json)
 		console_print_json(report_to_json(store.root.path, &report), false);
 	else if (!cli->quiet)
