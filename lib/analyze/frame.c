@@ -1,7 +1,5 @@
 #include "analyze/frame.h"
 
-#include "base/intern.h"
-#include "base/text.h"
 #include "schema/serial.h"
 
 static struct ms_frame frame_of(struct ms_arena *arena, const struct ms_schema *schema)
@@ -66,23 +64,14 @@ bool ms_frame_equal(const struct ms_frame *a, const struct ms_frame *b)
  * to depends on them. */
 static uint64_t hash_twins(const struct ms_columns *columns)
 {
-	struct ms_intern folded = { 0 };
-	size_t *firsts = ms_alloc(columns->count, sizeof(*firsts));
+	size_t *twins = ms_columns_twins(columns);
 	uint64_t hash = 0;
 
-	for (size_t i = 0; i < columns->count; i++) {
-		const char *name = columns->items[i].name;
-		uint32_t known = folded.count;
-		uint32_t number = ms_intern_word(&folded, ms_text_hash_fold(name));
-
-		if (number == known)
-			firsts[number] = i;
-		else
-			hash = ms_hash(ms_bytes_of(columns->items[firsts[number]].name),
-				       ms_hash(ms_bytes_of(name), hash));
-	}
-	ms_intern_release(&folded);
-	free(firsts);
+	for (size_t i = 0; i < columns->count; i++)
+		if (twins[i] != i)
+			hash = ms_hash(ms_bytes_of(columns->items[twins[i]].name),
+				       ms_hash(ms_bytes_of(columns->items[i].name), hash));
+	free(twins);
 	return hash;
 }
 

@@ -129,7 +129,7 @@ static enum ms_status read_split(const struct job *job, struct unit *unit, size_
 			ms_meter_add(job->measure->meter, 0, 0);
 	}
 	if (status == MS_OK && unit->request.observe)
-		status = ms_accrual_add(&unit->observed, ms_reader_observed(reader), err);
+		status = ms_accrual_add_split(&unit->observed, ms_reader_observed(reader), err);
 	ms_reader_close(reader);
 	return status;
 }
@@ -185,7 +185,7 @@ static enum ms_status merge_unit(void *context, size_t index, struct ms_error *e
 	if (!job->source->format->columnar)
 		job->measure->rows += unit->rows;
 	if (unit->request.observe &&
-	    ms_accrual_add(&job->observed, &unit->observed.schema, err) != MS_OK)
+	    ms_accrual_add_split(&job->observed, &unit->observed.schema, err) != MS_OK)
 		return ms_wrap(err, "%s", job->source->label);
 	destroy_unit(unit);
 	job->units[index] = NULL;

@@ -85,7 +85,7 @@ static enum ms_status read_raw(struct ms_reader *reader, struct ms_error *err)
 		if (!reader->inner.observe)
 			continue;
 		observed = format->observed(reader->state, &reader->scratch);
-		if (ms_accrual_add(&reader->observed, &observed, err) != MS_OK)
+		if (ms_accrual_add_split(&reader->observed, &observed, err) != MS_OK)
 			return ms_error_status(err);
 	}
 	return MS_OK;

@@ -146,7 +146,7 @@ static enum ms_status merge_split(void *context, size_t index, struct ms_error *
 	struct inference *inference = context;
 	struct ms_reader **reader = &inference->readers[index];
 
-	if (ms_accrual_add(&inference->observed, ms_reader_observed(*reader), err) != MS_OK)
+	if (ms_accrual_add_split(&inference->observed, ms_reader_observed(*reader), err) != MS_OK)
 		return ms_wrap(err, "%s", inference->source->label);
 	ms_reader_close(*reader);
 	*reader = NULL;

@@ -14,6 +14,10 @@ struct ms_accrual {
 /* Keeps no pointer into schema. A clash, as in ms_schema_merge, changes nothing. */
 MS_CHECKED enum ms_status ms_accrual_add(struct ms_accrual *accrual, const struct ms_schema *schema,
 					 struct ms_error *err);
+/* The same by ms_schema_merge_splits. */
+MS_CHECKED enum ms_status ms_accrual_add_split(struct ms_accrual *accrual,
+					       const struct ms_schema *schema,
+					       struct ms_error *err);
 void ms_accrual_release(struct ms_accrual *accrual);
 
 #endif

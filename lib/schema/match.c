@@ -1,5 +1,6 @@
 #include "schema/match.h"
 
+#include "base/intern.h"
 #include "base/limits.h"
 #include "base/text.h"
 
@@ -80,7 +81,8 @@ static void pair(const struct ms_schema *table, const struct ms_schema *own, siz
 	free(heads);
 }
 
-void ms_schema_match(const struct ms_schema *table, const struct ms_schema *own, size_t *found)
+static void match(const struct ms_schema *table, const struct ms_schema *own, size_t *found,
+		  bool fold)
 {
 	size_t same = 0, common = MS_MIN(table->count, own->count);
 	bool *taken;
@@ -95,8 +97,20 @@ void ms_schema_match(const struct ms_schema *table, const struct ms_schema *own,
 	taken = ms_alloc(own->count, sizeof(*taken));
 	memset(taken, true, same);
 	pair(table, own, found, taken, false);
-	pair(table, own, found, taken, true);
+	if (fold)
+		pair(table, own, found, taken, true);
 	free(taken);
+}
+
+void ms_schema_match(const struct ms_schema *table, const struct ms_schema *own, size_t *found)
+{
+	match(table, own, found, true);
+}
+
+void ms_schema_match_exactly(const struct ms_schema *table, const struct ms_schema *own,
+			     size_t *found)
+{
+	match(table, own, found, false);
 }
 
 void ms_children_match(const struct ms_type *table, const struct ms_type *own, size_t *found)
@@ -203,6 +217,25 @@ void ms_columns_match(const struct ms_columns *table, const struct ms_columns *o
 	for (size_t i = 0; i < table->count; i++)
 		found[i] = MS_ABSENT;
 	match_level(table, MS_ABSENT, own, MS_ABSENT, found);
+}
+
+size_t *ms_columns_twins(const struct ms_columns *columns)
+{
+	struct ms_intern folded = { 0 };
+	size_t *twins = ms_alloc(2 * columns->count, sizeof(*twins));
+	size_t *firsts = twins + columns->count;
+
+	for (size_t i = 0; i < columns->count; i++) {
+		uint32_t known = folded.count;
+		uint32_t number =
+			ms_intern_word(&folded, ms_text_hash_fold(columns->items[i].name));
+
+		if (number == known)
+			firsts[number] = i;
+		twins[i] = firsts[number];
+	}
+	ms_intern_release(&folded);
+	return twins;
 }
 
 enum ms_status ms_columns_require(const struct ms_columns *columns, const char *name, size_t *index,

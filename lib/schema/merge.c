@@ -5,10 +5,11 @@
 #include "schema/infer.h"
 #include "schema/match.h"
 
-/* The names on the way to a field, innermost first. */
+/* The names on the way to a field, innermost first. The last link, for the schema, has none. */
 struct path {
 	const char *name;
 	const struct path *parent;
+	bool exact; /* case counts */
 };
 
 static enum ms_status merge_fields(struct ms_arena *arena, const struct ms_schema *a,
@@ -17,7 +18,7 @@ static enum ms_status merge_fields(struct ms_arena *arena, const struct ms_schem
 
 static const char *path_text(struct ms_arena *arena, const struct path *path)
 {
-	if (!path->parent)
+	if (!path->parent->name)
 		return path->name;
 	return ms_arena_printf(arena, "%s.%s", path_text(arena, path->parent), path->name);
 }
@@ -181,8 +182,8 @@ static enum ms_status merge_field(struct ms_arena *arena, const struct ms_field 
 	ms_field_add_alias(arena, out, b->name);
 	for (size_t i = 0; i < b->alias_count; i++)
 		ms_field_add_alias(arena, out, b->aliases[i]);
-	return merge_types(arena, &a->type, &b->type, &(struct path){ a->name, parent }, &out->type,
-			   err);
+	return merge_types(arena, &a->type, &b->type,
+			   &(struct path){ a->name, parent, parent->exact }, &out->type, err);
 }
 
 /* Whether merging b into a leaves a exactly as it is; it may say no where the answer is yes. */
@@ -222,7 +223,10 @@ static enum ms_status merge_fields(struct ms_arena *arena, const struct ms_schem
 	bool *taken = ms_alloc(b->count, sizeof(*taken));
 	enum ms_status status = MS_OK;
 
-	ms_schema_match(a, b, found);
+	if (parent->exact)
+		ms_schema_match_exactly(a, b, found);
+	else
+		ms_schema_match(a, b, found);
 	for (size_t i = 0; i < a->count; i++) {
 		if (found[i] != MS_ABSENT) {
 			taken[found[i]] = true;
@@ -264,18 +268,33 @@ static void put_directories_first(struct ms_schema *schema)
 	}
 }
 
-enum ms_status ms_schema_merge(struct ms_arena *arena, const struct ms_schema *a,
-			       const struct ms_schema *b, struct ms_schema *out,
-			       struct ms_error *err)
+static enum ms_status merge(struct ms_arena *arena, const struct ms_schema *a,
+			    const struct ms_schema *b, bool exact, struct ms_schema *out,
+			    struct ms_error *err)
 {
 	struct ms_schema merged = *a;
 
 	if (!absorbs(a, b)) {
-		if (merge_fields(arena, a, b, NULL, &merged, err) != MS_OK ||
+		if (merge_fields(arena, a, b, &(struct path){ .exact = exact }, &merged, err) !=
+			    MS_OK ||
 		    ms_columns_check(&merged, err) != MS_OK)
 			return ms_error_status(err);
 		put_directories_first(&merged);
 	}
 	*out = merged;
 	return MS_OK;
+}
+
+enum ms_status ms_schema_merge(struct ms_arena *arena, const struct ms_schema *a,
+			       const struct ms_schema *b, struct ms_schema *out,
+			       struct ms_error *err)
+{
+	return merge(arena, a, b, false, out, err);
+}
+
+enum ms_status ms_schema_merge_splits(struct ms_arena *arena, const struct ms_schema *a,
+				      const struct ms_schema *b, struct ms_schema *out,
+				      struct ms_error *err)
+{
+	return merge(arena, a, b, true, out, err);
 }

@@ -14,6 +14,10 @@
 MS_CHECKED enum ms_status ms_schema_merge(struct ms_arena *arena, const struct ms_schema *a,
 					  const struct ms_schema *b, struct ms_schema *out,
 					  struct ms_error *err);
+/* For parts of one file. Case counts, as within a part, so the cuts change nothing. */
+MS_CHECKED enum ms_status ms_schema_merge_splits(struct ms_arena *arena, const struct ms_schema *a,
+						 const struct ms_schema *b, struct ms_schema *out,
+						 struct ms_error *err);
 
 /* MS_FORM_CONVERTED if reading the one type as the other calls for it, else 0. */
 uint32_t ms_conversion_form(const struct ms_type *from, const struct ms_type *to);

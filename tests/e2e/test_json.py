@@ -127,6 +127,24 @@ def test_a_repeated_key_gets_a_note(tmp_path):
     assert scan(path) == [{"a": 2}]
 
 
+@pytest.mark.parametrize("between", [0, 100_000])
+def test_keys_that_differ_by_case_are_two_columns_however_far_apart(tmp_path, between):
+    filler = lines([{"pad": "x" * 100}]) * between
+    text = lines([{"id": 1, "o": {"k": 1}}]) + filler + lines([{"ID": 2, "o": {"K": 2}}])
+    path = write(tmp_path / "t.json", text)
+    asked = ("--columns", "id,ID,o", "--where", "o IS NOT NULL")
+    rows = [
+        {"id": 1, "ID": None, "o": {"k": 1, "K": None}},
+        {"id": None, "ID": 2, "o": {"k": None, "K": 2}},
+    ]
+    assert scan(path, *asked) == rows
+    notes = run("analyze", path).stderr
+    assert '"id" and "ID" are two columns' in notes
+    assert '"o.k" and "o.K" are two columns' in notes
+    assert scan(path, *asked) == rows
+    assert "two columns" not in run("analyze", path).stderr
+
+
 def test_a_provided_schema_converts_and_names_what_does_not(tmp_path):
     path = write(tmp_path / "t.json", '{"n": "12", "d": "31.01.2024", "x": 1}\n{}\n')
     schema = "(n INT NOT NULL DEFAULT '-1', d DATE FORMAT 'dd.MM.yyyy')"

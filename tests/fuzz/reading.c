@@ -106,7 +106,8 @@ static bool infer(struct pass *pass)
 	pass->request = (struct ms_request){ &pass->table, .observe = true };
 	for (size_t split = 0; split < pass->file.split_count; split++) {
 		if (!read_split(pass, split, split ? &part : &whole) ||
-		    (split && ms_schema_merge(&fuzz_arena, &whole, &part, &whole, &fuzz_error)))
+		    (split &&
+		     ms_schema_merge_splits(&fuzz_arena, &whole, &part, &whole, &fuzz_error)))
 			return false;
 	}
 	pass->table = whole;

@@ -38,7 +38,7 @@ static enum ms_status read_split(struct reading *reading, size_t split,
 	if (status == MS_OK && request->observe) {
 		struct ms_schema own = reading->format->observed(reader, arena);
 
-		status = ms_schema_merge(arena, observed, &own, observed, &test_error);
+		status = ms_schema_merge_splits(arena, observed, &own, observed, &test_error);
 	}
 	if (reader)
 		reading->format->end(reader);
