@@ -117,8 +117,12 @@ def test_a_live_runs_work_is_kept_and_a_dead_ones_removed():
     assert sorted(os.listdir()) == [".ms-ctas-notes", "t", "u"]
 
 
-def test_an_interrupt_ends_the_wait_for_stdin():
+@pytest.mark.parametrize("sent", [0, 1 << 20])
+def test_an_interrupt_ends_the_wait_for_stdin(sent):
+    """A mebibyte fills a block, so the signal tends to come between two reads."""
     with started("--input-format=csv", FROM_STDIN, until=".ms-ctas-*/stdin*") as process:
+        process.stdin.write("k" * sent)
+        process.stdin.flush()
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == -signal.SIGINT
     assert os.listdir() == []

@@ -341,8 +341,14 @@ void cli_start(struct cli *cli, const struct cli_program *program, int argc, cha
 
 static void on_signal(int number)
 {
+	int saved = errno;
+
 	caught = number;
 	ms_cancel();
+	/* A read that is about to start would miss the signal and wait, so stdin is made to fail.
+	 */
+	dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDIN_FILENO);
+	errno = saved;
 }
 
 void cli_catch_signals(void)
