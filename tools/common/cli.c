@@ -345,8 +345,7 @@ static void on_signal(int number)
 
 	caught = number;
 	ms_cancel();
-	/* A read that is about to start would miss the signal and wait, so stdin is made to fail.
-	 */
+	/* A read about to start would miss the signal and wait, so stdin is made to fail. */
 	dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDIN_FILENO);
 	errno = saved;
 }
